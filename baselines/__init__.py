@@ -1,0 +1,1 @@
+"""The contestants: one method per file, found by name."""

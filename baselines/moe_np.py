@@ -1,0 +1,123 @@
+"""Mixture of expert neural processes.
+
+Wang and van Hoof, "Learning Expressive Meta-Representations with Mixture of Expert Neural
+Processes", NeurIPS 2022. Tensors put the K experts just before the tasks.
+"""
+
+from typing import cast
+
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+from torch.distributions import kl_divergence
+
+from baselines.blocks.encoders import SetEncoder
+from baselines.blocks.gaussians import latent, sample, sample_for_prediction
+from baselines.blocks.likelihoods import likelihood
+from baselines.blocks.networks import MLP, ConditionedMLP
+from baselines.np import NPSettings
+from benchmark.contracts import Batch, Method, Points, Prediction, Shapes
+
+
+class MoENPSettings(NPSettings):
+    experts: int = Field(3, ge=1, le=100)
+    """K, the number of expert latent variables."""
+    gate_width: int = Field(32, ge=1, le=8192)
+    """Units per hidden layer of each gate."""
+    gate_depth: int = Field(3, ge=1, le=64)
+    """Hidden layers of each gate."""
+    temperature: float = Field(0.1, gt=0)
+    """t in Eq. 11."""
+    stochastic_experts: bool = True
+    """If false, as in the released code, z is a function of the context and has no KL term."""
+    gates_see_z: bool = True
+    """If false, as in the released code, the gates route a point without knowing its task."""
+
+
+class Gate(nn.Module):
+    """Eq. 11. One scorer serves every expert, so permuting z permutes the weights."""
+
+    def __init__(self, settings: MoENPSettings, inputs: int) -> None:
+        super().__init__()
+        self.settings = settings
+        hidden = [settings.gate_width] * settings.gate_depth
+        self.scorer = (
+            # A last bias would shift all scores alike, which the softmax ignores.
+            ConditionedMLP(inputs, settings.latent_size, *hidden, 1, last_bias=False)
+            if settings.gates_see_z
+            else MLP(inputs, *hidden, settings.experts)
+        )
+
+    def forward(self, inputs: Tensor, z: Tensor) -> Tensor:
+        """inputs (tasks, points, size) and z (..., K, tasks, z) give ln α (..., K, tasks, points)."""
+        if self.settings.gates_see_z:
+            scores = self.scorer(inputs, z).squeeze(-1)
+        else:
+            scores = self.scorer(inputs).movedim(-1, 0).expand(*z.shape[:-1], -1)
+        return (scores / self.settings.temperature).log_softmax(dim=-3)
+
+
+class MoENP(Method):
+    settings: MoENPSettings
+    label = "MoE-NP"
+    capturable = True
+
+    def __init__(self, settings: MoENPSettings, shapes: Shapes) -> None:
+        super().__init__(settings, shapes)
+        self.likelihood = likelihood(settings, shapes)
+        code_size = settings.latent_size * (2 if settings.stochastic_experts else 1)
+        encoders = [SetEncoder(settings, shapes, code_size) for _ in range(settings.experts)]
+        self.encoders = cast(list[SetEncoder], nn.ModuleList(encoders))
+        self.decoder = ConditionedMLP(
+            shapes.x, settings.latent_size, *[settings.width] * settings.depth, self.likelihood.size
+        )
+        self.posterior_gate = Gate(settings, shapes.x + shapes.y)
+        self.prior_gate = Gate(settings, shapes.x)
+
+    def loss(self, batch: Batch) -> Tensor:
+        """Eq. 8, the one-sample estimate of the negative ELBO of Eq. 7."""
+        target = batch.target
+        z, expert_kl = self.infer_experts(batch)
+        log_q = self.posterior_gate(target.pairs, z)
+        log_p = self.prior_gate(target.x, z)
+        q = log_q.exp()
+        misfit = self.likelihood.mixture_loss(self.decoder(target.x, z), q, target.y)
+        gate_kl = (q * (log_q - log_p)).sum(dim=0)
+        return (target.mean(misfit + gate_kl) + expert_kl / target.mask.sum(dim=1)).mean()
+
+    def infer_experts(self, batch: Batch) -> tuple[Tensor, Tensor | float]:
+        """Draw z (K, tasks, z) for training, with Σₖ KL[q(zₖ | target) ‖ q(zₖ | context)]."""
+        if not self.settings.stochastic_experts:
+            return self.encode(batch.context), 0.0
+        codes = [encoder.context_and_target(batch) for encoder in self.encoders]
+        prior, posterior = (latent(torch.stack(of_set)) for of_set in zip(*codes, strict=True))
+        return sample(posterior, self.noise), kl_divergence(posterior, prior).sum(dim=(0, -1))
+
+    def encode(self, points: Points) -> Tensor:
+        """Eq. 10, for each expert."""
+        return torch.stack([encoder(points) for encoder in self.encoders])
+
+    def draw_experts(self, context: Points) -> Tensor:
+        """Draw z (samples, K, tasks, z) for prediction."""
+        codes = self.encode(context)
+        if not self.settings.stochastic_experts:
+            return codes.unsqueeze(0)
+        return sample_for_prediction(latent(codes), self.settings.test_samples, self.noise)
+
+    def predict(self, context: Points, x: Tensor) -> Prediction:
+        """Eq. 9, mixed equally over the draws of z."""
+        z = self.draw_experts(context)
+        outputs, log_p = self.decoder(x, z), self.prior_gate(x, z)
+        return self.likelihood.mixture(outputs.flatten(0, 1), log_p.flatten(0, 1))
+
+    def diagnose(self, context: Points, target: Points) -> dict[str, Tensor]:
+        """Both gates (tasks, points, K) and each expert's prediction (tasks, points, K, y)."""
+        z = self.draw_experts(context)
+        log_p, log_q = self.prior_gate(target.x, z), self.posterior_gate(target.pairs, z)
+        found = {"prior_gate": log_p.exp().mean(dim=0), "posterior_gate": log_q.exp().mean(dim=0)}
+        experts = self.likelihood.mixture(self.decoder(target.x, z), log_p)
+        if isinstance(experts, Tensor):
+            found["expert_mean"] = experts
+        else:
+            found |= {"expert_mean": experts.mean, "expert_sd": experts.stddev}
+        return {name: values.movedim(0, 2) for name, values in found.items()}

@@ -1,0 +1,13 @@
+"""The ceiling: a task's own knowledge of how its data are made. It has nothing to train."""
+
+from benchmark.contracts import Method, Task
+
+
+class Oracle(Method):
+    """Stands for `Task.oracle`, which the referee calls so that no method holds a task's secrets."""
+
+    label = "Oracle"
+
+    @classmethod
+    def objection(cls, task: Task) -> str | None:
+        return "the task has no oracle" if type(task).oracle is Task.oracle else None

@@ -1,0 +1,1 @@
+"""The referee: it owns the data, the clock and the scoring."""

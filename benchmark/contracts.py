@@ -1,0 +1,202 @@
+"""What a task gives and what a method returns. Methods import nothing else from `benchmark`."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Self, TypeAlias
+
+import torch
+from pydantic import BaseModel, ConfigDict, Field
+from torch import Generator, Tensor, nn
+from torch.distributions import Distribution
+from torch.optim import Optimizer
+
+Prediction: TypeAlias = Distribution | Tensor
+"""A point estimate (tasks, points, y), or a distribution whose mean has that shape."""
+
+Conditions: TypeAlias = Mapping[str, int | float | str]
+
+
+@dataclass(frozen=True)
+class Shapes:
+    """The sizes of one point's input and output."""
+
+    x: int
+    y: int
+
+
+@dataclass(frozen=True)
+class Points:
+    """A set of points for each task: x (tasks, points, x), y (tasks, points, y).
+
+    `mask` (tasks, points) is 1 at a real point and 0 at padding, whose values must not matter.
+    """
+
+    x: Tensor
+    y: Tensor
+    mask: Tensor
+
+    @classmethod
+    def of(cls, x: Tensor, y: Tensor) -> Self:
+        """Points without padding."""
+        return cls(x, y, x.new_ones(x.shape[:2]))
+
+    def __getitem__(self, index: Any) -> "Points":
+        """Select tasks, as in `points[:4]`, or points, as in `points[:, :50]`."""
+        return Points(self.x[index], self.y[index], self.mask[index])
+
+    def to(self, device: torch.device) -> "Points":
+        return Points(self.x.to(device), self.y.to(device), self.mask.to(device))
+
+    @property
+    def slots(self) -> int:
+        """The number of points per task, padding included."""
+        return self.mask.shape[1]
+
+    @property
+    def pairs(self) -> Tensor:
+        return torch.cat([self.x, self.y], dim=-1)
+
+    @property
+    def weights(self) -> Tensor:
+        """Weights (tasks, points) that average over each task's real points."""
+        return self.mask / self.mask.sum(dim=1, keepdim=True).clamp(min=1)
+
+    def mean(self, values: Tensor) -> Tensor:
+        """Average per-point values (tasks, points) within each task."""
+        return (values * self.weights).sum(dim=1)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The tasks of one update.
+
+    `target` begins with the slots of `context`, so a method can encode shared points once.
+    `held_out` is the rest of `target`.
+    """
+
+    context: Points
+    target: Points
+    held_out: Points
+
+    @classmethod
+    def split(cls, target: Points, context_sizes: tuple[int, int], generator: Generator) -> Self:
+        """Take the first points as the context, their number drawn from an inclusive range.
+
+        Masks carry that number, so shapes are the same at every update.
+        """
+        fewest, most = context_sizes
+        size = torch.randint(fewest, most + 1, (), generator=generator, device=generator.device)
+        in_context = torch.arange(target.slots, device=generator.device) < size
+        context = Points(target.x, target.y, target.mask * in_context)
+        held_out = Points(target.x, target.y, target.mask * ~in_context)
+        return cls(context[:, :most], target, held_out[:, fewest:])
+
+
+class Settings(BaseModel):
+    """Typed settings. The string under a field is its meaning, which `npsuite list` shows."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+
+class MethodSettings(Settings):
+    lr: float = Field(1e-3, gt=0)
+    """Adam's initial learning rate, which a cosine takes to zero."""
+
+
+class Method(nn.Module):
+    """A supervised meta-learner. The annotation of `settings` declares what it can be given."""
+
+    settings: MethodSettings
+    label: ClassVar[str] = ""
+    """Its name in tables; by default, its file's name."""
+    requires: ClassVar[tuple[str, ...]] = ()
+    """Optional packages that it imports."""
+    capturable: ClassVar[bool] = False
+    """Whether `update` keeps fixed shapes and never reads a tensor's value on the host."""
+    noise: Generator
+    """The source of every random draw. The referee sets it, and seeds the initial weights."""
+
+    def __init__(self, settings: Any, shapes: Shapes) -> None:
+        super().__init__()
+        self.settings = settings
+
+    @classmethod
+    def objection(cls, task: "Task") -> str | None:
+        """Why this method cannot do a task, if it cannot."""
+        return None
+
+    def update(self, batch: Batch, optimizer: Optimizer) -> Tensor:
+        """Take one training step and return its loss. By default, descend `loss`."""
+        optimizer.zero_grad()
+        loss = self.loss(batch)
+        loss.backward()
+        optimizer.step()
+        return loss.detach()
+
+    def loss(self, batch: Batch) -> Tensor:
+        raise NotImplementedError(f"{type(self).__name__} defines neither `loss` nor `update`.")
+
+    def predict(self, context: Points, x: Tensor) -> Prediction:
+        """Predict y at x (tasks, points, x). Gradients are off."""
+        raise NotImplementedError(f"{type(self).__name__} does not define `predict`.")
+
+    def diagnose(self, context: Points, target: Points) -> dict[str, Tensor]:
+        """Internals for figures, each (tasks, points, ...). No prediction is scored from them."""
+        return {}
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Held-out tasks, whose first `context_size` points are the context.
+
+    `conditions` become columns of the record. Evaluations with equal conditions are averaged.
+    """
+
+    points: Points
+    context_size: int
+    conditions: Conditions = field(default_factory=dict)
+    groups: Tensor | None = None
+    """The component (tasks, points) that generated each point, where the data are a mixture."""
+    swap_contexts: bool = False
+    """Whether to score each task with another task's context as well."""
+
+    @property
+    def context(self) -> Points:
+        return self.points[:, : self.context_size]
+
+
+class TaskSettings(Settings):
+    steps: int = Field(3000, ge=1, le=10**8)
+    """Training updates."""
+    batch_size: int = Field(16, ge=2, le=4096)
+    """Tasks in an update."""
+
+
+class Task:
+    """A distribution over regression problems. It draws only from the generators it is given."""
+
+    settings: TaskSettings
+    shapes: Shapes
+    scores_context: ClassVar[bool]
+    """Whether context points count in the scores."""
+
+    def __init__(self, settings: Any) -> None:
+        self.settings = settings
+
+    def sampler(self, generator: Generator) -> Callable[[], Batch]:
+        """A function that draws a training batch, of fixed shapes, on the generator's device."""
+        raise NotImplementedError
+
+    def evaluations(self, generator: Generator) -> Iterator[Evaluation]:
+        """What to score. The generator alone tells validation tasks from test tasks."""
+        raise NotImplementedError
+
+    def example(self, generator: Generator) -> Evaluation | None:
+        """Points at which the record keeps the predictions themselves, for a figure."""
+        return None
+
+    def oracle(self, evaluation: Evaluation) -> Prediction:
+        """Optionally, the best possible prediction at every point of an evaluation."""
+        raise NotImplementedError

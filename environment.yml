@@ -1,0 +1,23 @@
+name: npsuite
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - pytorch-cpu>=2.10 # for a GPU, replace with pytorch-gpu
+  - gpytorch
+  - gymnasium>=1.0
+  - mujoco-python<5 # later versions drop an attribute that gymnasium's cheetah uses
+  - imageio # gymnasium's MuJoCo environments import it
+  - pandas
+  - seaborn
+  # learn2learn needs these three
+  - numpy<2
+  - torchvision
+  - c-compiler
+  - pip>=23.1
+  - pip:
+      - snakemake>=9.27,<10
+      # The option rebuilds its Cython output, which is stale for Python 3.11 and later.
+      - learn2learn==0.2.0 --config-settings=--build-option=build_ext
+      - --editable .[dev]
