@@ -49,7 +49,7 @@ class Gate(nn.Module):
         )
 
     def forward(self, inputs: Tensor, z: Tensor) -> Tensor:
-        """inputs (tasks, points, size) and z (..., K, tasks, z) give ln α (..., K, tasks, points)."""
+        """ln α (..., K, tasks, points) from inputs (tasks, points, n) and z (..., K, tasks, z)."""
         if self.settings.gates_see_z:
             scores = self.scorer(inputs, z).squeeze(-1)
         else:

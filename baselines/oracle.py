@@ -4,7 +4,7 @@ from benchmark.contracts import Method, Task
 
 
 class Oracle(Method):
-    """Stands for `Task.oracle`, which the referee calls so that no method holds a task's secrets."""
+    """Stands for `Task.oracle`, which the referee calls so no method holds a task's secrets."""
 
     label = "Oracle"
 

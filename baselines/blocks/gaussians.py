@@ -6,16 +6,20 @@ from torch.distributions import Normal
 from torch.nn.functional import softplus
 
 
-def gaussian(outputs: Tensor, min_sd: float) -> Normal:
+def gaussian(outputs: Tensor, min_sd: float, sd_offset: float = 0.0) -> Normal:
     """Read the last axis as means, then unconstrained standard deviations."""
     mean, raw_sd = outputs.chunk(2, dim=-1)
     # Validation would read tensors on the host, and raise on a run that has diverged.
-    return Normal(mean, min_sd + softplus(raw_sd), validate_args=False)
+    return Normal(mean, min_sd + softplus(raw_sd + sd_offset), validate_args=False)
 
 
 def latent(outputs: Tensor) -> Normal:
-    """q(z | set), with a floor that keeps its KL divergences finite."""
-    return gaussian(outputs, min_sd=1e-3)
+    """q(z | set), whose sd starts near 0.05.
+
+    Started at softplus(0) = 0.7, noise drowns what an untrained encoder says of the task, and
+    the decoder can learn to ignore z for good.
+    """
+    return gaussian(outputs, min_sd=1e-3, sd_offset=-3.0)
 
 
 def sample(normal: Normal, noise: Generator) -> Tensor:

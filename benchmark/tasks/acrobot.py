@@ -125,7 +125,9 @@ def derivative(state: Tensor, torque: Tensor, masses: Tensor) -> Tensor:
     d1 = 0.25 * m1 + m2 * (1.25 + cos2) + 2
     d2 = m2 * (0.25 + 0.5 * cos2) + 1
     phi2 = 0.5 * GRAVITY * m2 * (angle1 + angle2).sin()
-    phi1 = GRAVITY * (0.5 * m1 + m2) * angle1.sin() - coupling * speed2 * (speed2 + 2 * speed1) + phi2
+    phi1 = (
+        GRAVITY * (0.5 * m1 + m2) * angle1.sin() - coupling * speed2 * (speed2 + 2 * speed1) + phi2
+    )
     accel2 = (torque + d2 / d1 * phi1 - coupling * speed1**2 - phi2) / (0.25 * m2 + 1 - d2**2 / d1)
     accel1 = -(d2 * accel2 + phi1) / d1
     return torch.stack([speed1, speed2, accel1, accel2])

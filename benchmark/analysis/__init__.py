@@ -1,0 +1,1 @@
+"""From records to summaries, as pure functions."""

@@ -1,0 +1,60 @@
+"""Tasks and methods, found by the names of their files. Listing them imports none of them."""
+
+import importlib
+import importlib.util
+import pkgutil
+from typing import TYPE_CHECKING, Any, get_type_hints
+
+from benchmark.errors import UserError, choose
+from benchmark.paths import SOURCE_ROOT
+
+if TYPE_CHECKING:
+    from benchmark.contracts import Method, Settings, Task
+
+TASKS, METHODS = "benchmark.tasks", "baselines"
+
+
+def task_names() -> list[str]:
+    return _modules_in(TASKS)
+
+
+def method_names() -> list[str]:
+    return _modules_in(METHODS)
+
+
+def task_class(name: str) -> "type[Task]":
+    from benchmark.contracts import Task
+
+    return _defined_in(f"{TASKS}.{choose('task', name, task_names())}", Task)
+
+
+def method_class(name: str) -> "type[Method]":
+    from benchmark.contracts import Method
+
+    return _defined_in(f"{METHODS}.{choose('method', name, method_names())}", Method)
+
+
+def settings_class(owner: type) -> "type[Settings]":
+    return get_type_hints(owner)["settings"]
+
+
+def missing_packages(method: "type[Method]") -> list[str]:
+    return [name for name in method.requires if importlib.util.find_spec(name) is None]
+
+
+def _modules_in(package: str) -> list[str]:
+    found = pkgutil.iter_modules([SOURCE_ROOT.joinpath(*package.split(".")).as_posix()])
+    return sorted(
+        m.name for m in found if m.name.isidentifier() and m.name[0] != "_" and not m.ispkg
+    )
+
+
+def _defined_in(module: str, base: type) -> Any:
+    classes = {
+        value
+        for value in vars(importlib.import_module(module)).values()
+        if isinstance(value, type) and issubclass(value, base) and value.__module__ == module
+    }
+    if len(classes) != 1:
+        raise UserError(f"{module} must define one {base.__name__}, but defines {len(classes)}.")
+    return classes.pop()

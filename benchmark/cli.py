@@ -1,0 +1,126 @@
+"""The `npsuite` command. Each command imports what it needs, so that `--help` is quick."""
+
+import logging
+import os
+import re
+import sys
+import time
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from benchmark.errors import UserError, choose, reported
+from benchmark.paths import PACKAGE
+
+app = typer.Typer(
+    help="Rerun the tables and figures of neural-process papers.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Budget = Annotated[str, Option(help="smoke, standard or paper.")]
+
+
+@app.command()
+def run(
+    task: str,
+    method: str,
+    seed: Annotated[str, Option(help="A seed, a range such as 0-4, or a list such as 0,3.")] = "0",
+    budget: Budget = "standard",
+    changes: Annotated[
+        list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a setting.")
+    ] = None,
+    device: Annotated[str, Option(help="cpu or cuda.")] = "cpu",
+    split: Annotated[str, Option(help="Score on test or on validation tasks.")] = "test",
+    force: Annotated[bool, Option("--force", help="Train again if there is a record.")] = False,
+) -> None:
+    """Train and score one method on one task, without Snakemake."""
+    from benchmark.running.runs import DEVICES, assignments
+
+    seeds, overrides = parse_seeds(seed), parse_assignments(changes or [])
+    device = choose("device", device, DEVICES)
+
+    from benchmark.resolving import resolve
+    from benchmark.running.runner import execute
+    from benchmark.workflow.planning import experiments_using
+
+    cell = resolve(task, method, budget, overrides, split)
+    if cell.changes:
+        users = ", ".join(experiments_using(cell))
+        print(
+            f"With {' '.join(assignments(cell.changes))}, this is a different run from the usual."
+        )
+        print(
+            f"It is a part of {users}."
+            if users
+            else "The config key `settings` puts it in a table."
+        )
+    runs = [cell.run(seed) for seed in seeds]
+    for record in execute(runs, device, redo_before=time.time() if force else 0):
+        print(record, flush=True)
+
+
+@app.command(context_settings={"ignore_unknown_options": True})
+def make(
+    arguments: Annotated[
+        list[str] | None, Argument(help="Targets, then Snakemake's options.")
+    ] = None,
+) -> None:
+    """Run the packaged workflow in the current folder."""
+    words: list[str] = []
+    for word in arguments or []:
+        if words and words[-1].endswith(",") and not re.search("^-|=", word):
+            words[-1] += word  # the shell split `methods=CNP, MoE-NP` at the space
+        else:
+            words.append(word)
+    snakefile = PACKAGE / "workflow" / "Snakefile"
+    command = [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(snakefile), *words]
+    os.execv(sys.executable, command)
+
+
+@app.command("list")
+def list_names(
+    name: Annotated[str | None, Argument(help="A task or method, to list its settings.")] = None,
+) -> None:
+    """List the targets, tasks and methods."""
+    from benchmark.listing import full_listing, settings_listing
+
+    print(settings_listing(name) if name else full_listing())
+
+
+def parse_seeds(text: str) -> list[int]:
+    from benchmark.running.runs import MAX_SEEDS
+
+    seeds: set[int] = set()
+    for part in text.split(","):
+        match = re.fullmatch(r"\s*(\d+)(?:-(\d+))?\s*", part)
+        if not match or not int(match[1]) <= int(match[2] or match[1]) < MAX_SEEDS:
+            raise UserError(f"Bad --seed {text!r}. Write 3, 0-4 or 0,3, below {MAX_SEEDS}.")
+        seeds.update(range(int(match[1]), int(match[2] or match[1]) + 1))
+    return sorted(seeds)
+
+
+def parse_assignments(texts: list[str]) -> dict[str, Any]:
+    import yaml
+
+    settings = {}
+    for text in texts:
+        name, equals, value = (part.strip() for part in text.partition("="))
+        if not (name and equals and value):
+            raise UserError(f"Bad --set {text!r}. Write NAME=VALUE, as in lr=3e-4.")
+        if name in settings:
+            raise UserError(f"--set gives {name} twice.")
+        try:
+            settings[name] = yaml.safe_load(value)
+        except yaml.YAMLError:
+            raise UserError(f"Bad --set {text!r}. Write a list as in masses=[0.4,1.6].") from None
+    return settings
+
+
+def main() -> None:
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    with reported():
+        app(prog_name="npsuite")

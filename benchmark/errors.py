@@ -1,0 +1,41 @@
+"""Mistakes that a user can mend, told in a line or two."""
+
+import difflib
+import re
+import sys
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
+
+class UserError(Exception):
+    pass
+
+
+@contextmanager
+def reported() -> Iterator[None]:
+    """End the process with a message, not a traceback, when the cause is outside the code."""
+    try:
+        yield
+    except (UserError, OSError) as error:
+        sys.exit(f"npsuite: {error}")
+
+
+def choose(kind: str, given: object, valid: Collection[str]) -> str:
+    """The valid name that was meant, whatever its case or punctuation: MoE-NP is moe_np."""
+    if isinstance(given, str) and given in valid:
+        return given
+    for name in valid:
+        if _letters(name) == _letters(given):
+            return name
+    raise unknown(kind, given, valid)
+
+
+def unknown(kind: str, given: object, valid: Collection[str]) -> UserError:
+    by_letters = {_letters(name): name for name in valid}
+    nearest = difflib.get_close_matches(_letters(given), by_letters, n=1, cutoff=0.5)
+    hint = f" Did you mean {by_letters[nearest[0]]!r}?" if nearest else ""
+    return UserError(f"Unknown {kind} {given!r}.{hint}\nChoose from: {', '.join(valid)}.")
+
+
+def _letters(name: object) -> str:
+    return re.sub(r"[\s_-]", "", str(name).casefold())

@@ -1,0 +1,26 @@
+title: "MoE-NP, Table 1: system identification on Acrobot"
+caption: >-
+  Mean squared error of the next observation, given 50 context transitions of the task itself or of
+  another task. Blind never sees a context. The paper's values are from Wang and van Hoof (2022).
+  Its main text does not give the range of masses, so compare orderings rather than absolute values.
+group: moenp
+aliases: [table1]
+
+task: acrobot
+methods: [cnp, np, fcrl, maml, cavia, moe_np, blind]
+seeds: 5
+where: {context: 50}
+
+columns:
+  - {metric: mse, heading: MSE ×10³, scale: 1000, best: lowest}
+  - {metric: mse_wrong_context, heading: Wrong context ×10³, scale: 1000}
+  - {metric: parameters, heading: Parameters, decimals: 0, spread: false}
+
+# The paper's numbers, not ours: Wang and van Hoof, NeurIPS 2022, Table 1.
+paper:
+  - {method: cnp, metric: mse, mean: 2.3e-3, spread: 0.13e-3}
+  - {method: np, metric: mse, mean: 7.2e-3, spread: 0.5e-3}
+  - {method: fcrl, metric: mse, mean: 2.0e-3, spread: 0.15e-3}
+  - {method: maml, metric: mse, mean: 2.5e-3, spread: 0.35e-3}
+  - {method: cavia, metric: mse, mean: 2.0e-3, spread: 0.23e-3}
+  - {method: moe_np, metric: mse, mean: 1.4e-3, spread: 0.06e-3}

@@ -1,0 +1,50 @@
+"""Every file of one experiment, from its records alone."""
+
+import importlib
+import io
+
+from benchmark.analysis import summary
+from benchmark.experiments import Experiment, experiment
+from benchmark.rendering.tables import SMOKE_WARNING, table
+from benchmark.running import records
+from benchmark.selections import SUFFIX, Selection
+
+
+def render(selection: Selection, shelf: str | None = None) -> dict[str, str | bytes]:
+    """File contents by suffix."""
+    spec = experiment(selection.experiment)
+    scores = summary.load(selection, records.METRICS, shelf)
+    results = summary.summarise(scores, selection, spec)
+    shown = table(results, summary.winners(scores, spec), selection, spec)
+    contents: dict[str, str | bytes] = {
+        ".csv": results.to_csv(index=False, float_format="%.8g"),
+        ".md": shown.markdown(),
+        ".tex": shown.latex(),
+    }
+    if spec.figure:
+        contents |= figure_files(selection, spec, shelf)
+    return contents | {SUFFIX: selection.as_json()}
+
+
+def figure_files(
+    selection: Selection, spec: Experiment, shelf: str | None
+) -> dict[str, str | bytes]:
+    import matplotlib  # these two are slow to import, and tables do without
+    import seaborn as sns
+
+    artist = importlib.import_module(f"benchmark.rendering.{spec.figure}")
+    points = artist.points_of(summary.load(selection, records.EXAMPLE, shelf))
+    note = SMOKE_WARNING if selection.budget == "smoke" else f"{selection.budget} budget, seed 0"
+    png, pdf = io.BytesIO(), io.BytesIO()
+    plain_text = matplotlib.rc_context({"text.parse_math": False})
+    with plain_text, sns.axes_style("ticks"), sns.plotting_context("paper"):
+        figure = artist.draw(points, selection)
+        sns.despine(figure)
+        figure.suptitle(f"{spec.title}\n{note}")
+        figure.savefig(png, format="png", dpi=150)
+        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    return {
+        ".points.csv": points.to_csv(index=False),
+        ".png": png.getvalue(),
+        ".pdf": pdf.getvalue(),
+    }

@@ -1,0 +1,146 @@
+"""A summary as a table, in Markdown and in LaTeX."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from benchmark.analysis.summary import KEYS
+from benchmark.experiments import Column, Experiment
+from benchmark.running.runs import assignments
+from benchmark.selections import Selection
+
+ABSENT = "–"
+SMOKE_WARNING = "Smoke budget: this only tests the workflow, and its numbers mean nothing."
+LATEX_SIGNS = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",  # after a line break, it would open an optional argument
+    "±": r"$\pm$",
+    "×": r"$\times$",
+    "³": r"$^3$",
+    "−": "$-$",
+    "–": "--",
+} | {sign: f"\\{sign}" for sign in "&%$#_{}"}
+
+
+class Bold(str):
+    """Text to be set in bold."""
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    title: str
+    rows: list[dict[str, str]]
+    """Plain text by heading."""
+    caption: str
+
+    def markdown(self) -> str:
+        body = self.frame(markdown_text, "**{}**").to_markdown(index=False, disable_numparse=True)
+        return f"**{markdown_text(self.title)}**\n\n{body}\n\n{markdown_text(self.caption)}\n"
+
+    def latex(self) -> str:
+        frame = self.frame(latex_text, r"\textbf{{{}}}")
+        body = frame.style.hide(axis="index").to_latex(hrules=True)
+        return (
+            "% Needs the packages booktabs and adjustbox.\n"
+            "\\begin{table}\n\\centering\n"
+            f"\\caption{{{latex_text(f'{self.title}. {self.caption}')}}}\n"
+            f"\\label{{tab:{self.name}}}\n"
+            f"\\adjustbox{{max width=\\linewidth}}{{%\n{body}}}\n"
+            "\\end{table}\n"
+        )
+
+    def frame(self, escape: Callable[[str], str], bold: str) -> pd.DataFrame:
+        def cell(text: str) -> str:
+            return bold.format(escape(text)) if isinstance(text, Bold) else escape(text)
+
+        return pd.DataFrame([{escape(k): cell(v) for k, v in row.items()} for row in self.rows])
+
+
+def markdown_text(text: str) -> str:
+    # An underscore inside a word marks nothing, and names are full of them.
+    return re.sub(r"[\\`*<>|\[\]$&~]|\b_|_\b", r"\\\g<0>", " ".join(text.split()))
+
+
+def latex_text(text: str) -> str:
+    return " ".join(text.split()).translate(str.maketrans(LATEX_SIGNS))
+
+
+def table(
+    summary: pd.DataFrame,
+    winners: set[tuple[str, str, str]],
+    selection: Selection,
+    experiment: Experiment,
+) -> Table:
+    results = summary.set_index(KEYS).to_dict("index")
+    reported = {value.metric for value in experiment.paper}
+    rows = []
+    for entry in selection.entries:
+        row = {"Variant": entry.variant} if entry.variant else {}
+        changed = f" ({', '.join(assignments(entry.custom))})" if entry.custom else ""
+        row["Method"] = entry.cell.label + changed
+        finite = selection.seeds
+        for column in experiment.columns:
+            key = (entry.variant, entry.cell.method, column.metric)
+            result = results.get(key, {})
+            ours = estimate(result, column)
+            row[column.heading] = Bold(ours) if key in winners else ours
+            if column.best:
+                row["95% interval"] = interval(result, column)
+            if column.metric in reported:
+                row["Paper"] = as_reported(result, column)
+            finite = min(finite, result.get("seeds", finite))
+        complete = finite == selection.seeds
+        row["Seeds"] = str(finite) if complete else f"{finite}/{selection.seeds} seeds"
+        rows.append(row)
+    return Table(
+        selection.experiment, experiment.title, rows, caption(summary, selection, experiment)
+    )
+
+
+def caption(summary: pd.DataFrame, selection: Selection, experiment: Experiment) -> str:
+    sentences = [
+        SMOKE_WARNING if selection.budget == "smoke" else f"{selection.budget.title()} budget.",
+        experiment.caption,
+        "Ours are mean ± sd across seeds, with a Student-t interval. Bold marks a method that",
+        "beats every other, controls aside, in a paired t-test at the 5% level.",
+    ]
+    if summary.diverged.any():
+        sentences.append("Seeds that diverged are counted under Seeds and left out of the means.")
+    return " ".join(sentences)
+
+
+def estimate(result: dict[str, Any], column: Column) -> str:
+    if not result:
+        return ABSENT
+    if result["seeds"] == 0:
+        return "diverged"
+    mean = number(result["mean"], column)
+    return (
+        f"{mean} ± {number(result['sd'], column)}"
+        if column.spread and result["seeds"] > 1
+        else mean
+    )
+
+
+def interval(result: dict[str, Any], column: Column) -> str:
+    if pd.isna(result.get("ci_low")):
+        return ABSENT
+    return f"{number(result['ci_low'], column)} to {number(result['ci_high'], column)}"
+
+
+def as_reported(result: dict[str, Any], column: Column) -> str:
+    values = [result[name] for name in ("paper", "paper_spread") if name in result]
+    return " ± ".join(f"{v * column.scale:g}" for v in values if pd.notna(v)) or ABSENT
+
+
+def number(value: float, column: Column) -> str:
+    return f"{value * column.scale:z,.{column.decimals}f}".replace("-", "−")

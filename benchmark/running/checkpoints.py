@@ -1,0 +1,44 @@
+"""An unfinished run on disk. Checkpoints live apart from records and are never shipped."""
+
+import io
+import pickle
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from benchmark.errors import UserError
+from benchmark.files import write_atomically
+
+FORMAT = 1
+
+
+class DamagedCheckpointError(UserError):
+    pass
+
+
+def save(path: Path, state: dict[str, Any]) -> None:
+    content = io.BytesIO()
+    torch.save({"format": FORMAT, **state}, content)
+    write_atomically({path: content.getvalue()})
+
+
+def load(path: Path) -> dict[str, Any]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if entry := archive.testzip():  # torch.load would accept flipped bits
+                raise zipfile.BadZipFile(entry)
+        state = torch.load(path, map_location="cpu", weights_only=True)
+        version = state["format"]
+    except (
+        zipfile.BadZipFile,
+        pickle.UnpicklingError,
+        KeyError,
+        RuntimeError,
+        ValueError,
+    ) as error:
+        raise DamagedCheckpointError(f"The checkpoint {path} is damaged.") from error
+    if version > FORMAT:
+        raise UserError(f"{path} has format {version}; upgrade npsuite to read it.")
+    return state

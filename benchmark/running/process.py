@@ -1,0 +1,21 @@
+"""Process-wide settings under which every run is computed."""
+
+import ctypes
+import platform
+
+import numpy as np
+import torch
+
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
+
+
+def configure() -> None:
+    torch.set_num_threads(1)  # sums in another order would make results depend on the core count
+    np.finfo(np.float32), np.finfo(np.float64)  # cached now, or NumPy warns of the next line
+    torch.set_flush_denormal(True)  # a saturated gate makes denormals, and CPUs crawl on them
+    torch.distributions.Distribution.set_default_validate_args(False)  # NaN is a result here
+    if platform.libc_ver()[0] == "glibc":
+        # By default each update hands its activations back to the kernel and faults them in again.
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(M_MMAP_THRESHOLD, 32 << 20)
+        mallopt(M_TRIM_THRESHOLD, 256 << 20)

@@ -1,0 +1,75 @@
+"""A few seconds' trace of what the code does, which ties shipped results to today's source."""
+
+from collections.abc import Callable, Iterator
+
+import torch
+from torch import Generator, Tensor
+
+from baselines.oracle import Oracle
+from benchmark.contracts import Batch, Evaluation, Points, Shapes, Task, TaskSettings
+from benchmark.resolving import build
+from benchmark.running.runs import Cell
+from benchmark.running.scoring import Scorer, scored_points
+from benchmark.running.seeding import generator
+from benchmark.running.training import Trainer
+
+FORMAT = 1
+STREAM = ("replay", 0)
+UPDATES = 5
+
+
+class Generated(Task):
+    """Small random functions of any shape, so that a method needs no data set or simulator."""
+
+    scores_context = False
+
+    def __init__(self, shapes: Shapes, steps: int = UPDATES) -> None:
+        super().__init__(TaskSettings(steps=steps, batch_size=4))
+        self.shapes = shapes
+
+    def draw(self, generator: Generator) -> Points:
+        tasks = self.settings.batch_size
+        x = 2 * torch.rand(tasks, 16, self.shapes.x, generator=generator) - 1
+        slopes = torch.rand(tasks, self.shapes.x, self.shapes.y, generator=generator) - 0.3
+        return Points.of(x, (x @ slopes).sin())
+
+    def sampler(self, generator: Generator) -> Callable[[], Batch]:
+        return lambda: Batch.split(self.draw(generator), (4, 10), generator)
+
+    def evaluations(self, generator: Generator) -> Iterator[Evaluation]:
+        points = self.draw(generator)
+        yield Evaluation(points, 6, groups=(points.x[..., 0] > 0).long(), swap_contexts=True)
+
+
+def method_trace(cell: Cell) -> dict[str, float]:
+    """The losses of a few CPU updates at the cell's own settings, and the scores that follow."""
+    task, method, settings = build(cell)
+    if method is not Oracle:  # which is a part of its task
+        task = Generated(task.shapes)
+    trainer = Trainer(task, method, settings, STREAM)
+    while not trainer.finished:
+        trainer.advance()
+    scores = Scorer(task, trainer.method, STREAM, cell.split).scores()
+    losses = {f"loss_{step}": loss for step, loss in trainer.losses.items()}
+    return losses | {row["metric"]: float(row["value"]) for row in scores}
+
+
+def data_trace(cell: Cell) -> dict[str, float]:
+    """Moments of seed 0's first batch and of the held-out tasks."""
+    task = build(cell)[0]
+    batch = task.sampler(generator(cell.task, 0, "data"))()
+    held_out = list(task.evaluations(generator(cell.task, cell.split)))
+    sets = {
+        "training_context": [batch.context],
+        "training_target": [batch.target],
+        "held_out_context": [each.context for each in held_out],
+        "held_out_points": [scored_points(task, each) for each in held_out],
+    }
+    return {
+        name: torch.stack([_size(points) for points in of_kind]).mean().item()
+        for name, of_kind in sets.items()
+    }
+
+
+def _size(points: Points) -> Tensor:
+    return points.mean(points.pairs.double().abs().sum(dim=-1)).mean()

@@ -1,0 +1,161 @@
+"""Scores of a trained method. It is shown contexts and target inputs, never target labels."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import product
+from typing import Any, TypeAlias
+
+import torch
+from torch import Tensor
+from torch.distributions import Distribution
+
+from baselines.oracle import Oracle
+from benchmark.contracts import Evaluation, Method, Points, Prediction, Task
+from benchmark.running.seeding import generator
+
+Row: TypeAlias = dict[str, Any]
+
+POINTS_PER_CALL = 4096  # bounds memory, whatever the number of held-out tasks
+GATES = ("prior_gate", "posterior_gate")
+
+
+class Scorer:
+    """Every seed of every method meets the same held-out tasks of a split."""
+
+    def __init__(self, task: Task, method: Method, stream: tuple[str, int], split: str) -> None:
+        self.task, self.method, self.stream = task, method, stream
+        self.held_out = (stream[0], split)
+        self.device = method.noise.device
+
+    def scores(self) -> list[Row]:
+        """One row per metric and set of conditions."""
+        found: dict[tuple[Any, ...], list[float]] = defaultdict(list)
+        for evaluation in self.task.evaluations(generator(*self.held_out)):
+            for metric, value in self.score(evaluation).items():
+                found[metric, *evaluation.conditions.items()].append(value)
+        return [
+            {"metric": metric, "value": sum(values) / len(values), **dict(conditions)}
+            for (metric, *conditions), values in found.items()
+        ]
+
+    def score(self, evaluation: Evaluation) -> dict[str, float]:
+        scores = self.errors(evaluation, evaluation.context)
+        if evaluation.swap_contexts:
+            others = evaluation.context[torch.arange(len(evaluation.points.x)).roll(1)]
+            scores["mse_wrong_context"] = self.errors(evaluation, others)["mse"]
+        if evaluation.groups is not None:
+            scored = scored_points(self.task, evaluation).mask.bool()
+            for name, values in self.diagnostics(evaluation).items():
+                if name in GATES:
+                    accuracy = assignment_accuracy(values[scored], evaluation.groups[scored])
+                    scores[f"{name}_accuracy"] = accuracy
+        return scores
+
+    def errors(self, evaluation: Evaluation, context: Points) -> dict[str, float]:
+        """Per-point scores, averaged within each task and then over tasks."""
+        scored = scored_points(self.task, evaluation)
+        per_task = defaultdict(list)
+        for tasks, prediction in self.predictions(evaluation, context):
+            for metric, values in point_scores(prediction, scored.y[tasks]).items():
+                per_task[metric].append(scored[tasks].mean(values.cpu().double()))
+        return {metric: torch.cat(values).mean().item() for metric, values in per_task.items()}
+
+    def predictions(
+        self, evaluation: Evaluation, context: Points
+    ) -> Iterator[tuple[slice, Prediction]]:
+        if isinstance(self.method, Oracle):
+            yield slice(None), self.task.oracle(evaluation)
+            return
+        for tasks in chunks(evaluation.points):
+            with self.testing():
+                x = evaluation.points.x[tasks].to(self.device)
+                prediction = self.method.predict(context[tasks].to(self.device), x)
+            yield tasks, prediction
+
+    def diagnostics(self, evaluation: Evaluation) -> dict[str, Tensor]:
+        parts = []
+        for tasks in chunks(evaluation.points):
+            points = evaluation.points[tasks].to(self.device)
+            with self.testing():
+                parts.append(self.method.diagnose(points[:, : evaluation.context_size], points))
+        return {name: torch.cat([part[name] for part in parts]).cpu() for name in parts[0]}
+
+    def example(self) -> list[Row]:
+        """One row per point of the task's example, with what the method makes of it."""
+        example = self.task.example(generator(*self.held_out, "example"))
+        if example is None:
+            return []
+        predictions = [prediction for _, prediction in self.predictions(example, example.context)]
+        columns = {"x": example.points.x, "y": example.points.y}
+        if example.groups is not None:
+            columns["group"] = example.groups
+        columns["mean"] = torch.cat([mean_of(prediction) for prediction in predictions])
+        if spreads := [each.stddev for each in predictions if isinstance(each, Distribution)]:
+            columns["sd"] = torch.cat(spreads)
+        columns |= self.diagnostics(example)
+        return [
+            {"example": task, "is_context": point < example.context_size}
+            | flatten({name: values[task, point] for name, values in columns.items()})
+            for task, point in example.points.mask.nonzero().tolist()
+        ]
+
+    @contextmanager
+    def testing(self) -> Iterator[None]:
+        """Give every call the same noise, and leave the training stream where it was."""
+        training_noise = self.method.noise
+        self.method.noise = generator(*self.stream, "prediction", device=self.device.type)
+        self.method.eval()
+        try:
+            with torch.no_grad():
+                yield
+        finally:
+            self.method.noise = training_noise
+            self.method.train()
+
+
+def scored_points(task: Task, evaluation: Evaluation) -> Points:
+    points = evaluation.points
+    first = 0 if task.scores_context else evaluation.context_size
+    return Points(points.x, points.y, points.mask * (torch.arange(points.slots) >= first))
+
+
+def chunks(points: Points) -> list[slice]:
+    size = max(1, POINTS_PER_CALL // points.slots)
+    return [slice(start, start + size) for start in range(0, len(points.x), size)]
+
+
+def mean_of(prediction: Prediction) -> Tensor:
+    return prediction.mean if isinstance(prediction, Distribution) else prediction
+
+
+def point_scores(prediction: Prediction, y: Tensor) -> dict[str, Tensor]:
+    """(tasks, points) each: the squared error averaged over outputs, and their joint ln p."""
+    mean = mean_of(prediction)
+    if mean.shape != y.shape:
+        raise ValueError(f"`predict` gave shape {tuple(mean.shape)}; y has {tuple(y.shape)}.")
+    y = y.to(mean.device)
+    scores = {"mse": (mean - y).square().mean(dim=-1)}
+    if isinstance(prediction, Distribution):
+        scores["log_likelihood"] = prediction.log_prob(y).reshape(*y.shape[:2], -1).sum(dim=-1)
+    return scores
+
+
+def assignment_accuracy(gate: Tensor, groups: Tensor) -> float:
+    """How often a gate (points, K) picks a point's group, under the best one-to-one relabelling."""
+    from scipy.optimize import linear_sum_assignment  # slow to import, and few tasks need it
+
+    if not gate.isfinite().all():
+        return torch.nan
+    counts = torch.zeros(gate.shape[-1], int(groups.max()) + 1, dtype=torch.long)
+    counts.index_put_((gate.argmax(dim=-1), groups), torch.tensor(1), accumulate=True)
+    return counts.numpy()[linear_sum_assignment(counts.numpy(), maximize=True)].sum() / len(groups)
+
+
+def flatten(values: dict[str, Tensor]) -> Row:
+    """One column per element: {"sd": [a, b]} becomes {"sd_0": a, "sd_1": b}."""
+    return {
+        "_".join([name, *map(str, index)]): float(f"{value[index]:.5g}")
+        for name, value in values.items()
+        for index in product(*map(range, value.shape))
+    }

@@ -1,0 +1,90 @@
+"""Supervised training: one method, one stream of batches, one optimiser."""
+
+import math
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from benchmark.contracts import Batch, Method, MethodSettings, Points, Task
+from benchmark.running.seeding import generator, global_stream
+
+LOGGED_LOSSES = 20
+
+
+class Trainer:
+    """Everything that changes during one seed's training. `stream` names its random streams."""
+
+    def __init__(
+        self,
+        task: Task,
+        method: type[Method],
+        settings: MethodSettings,
+        stream: tuple[str, int],
+        device: str = "cpu",
+    ) -> None:
+        with global_stream(*stream, "weights"):
+            self.method = method(settings, task.shapes).to(device)
+        self.data = generator(*stream, "data", device=device)
+        self.method.noise = generator(*stream, "noise", device=device)
+        self.draw_batch = task.sampler(self.data)
+        self.keeps_padding = device == "cuda" and method.capturable
+
+        parameters = list(self.method.parameters())
+        self.steps = task.settings.steps if parameters else 0
+        self.step = 0
+        self.losses: dict[int, float] = {}
+        self.lr = torch.tensor(settings.lr, device=device)  # a captured update reads it in place
+        self.optimizer = torch.optim.Adam(
+            [{"params": parameters}], lr=self.lr, fused=True, capturable=device == "cuda"
+        )
+
+    @property
+    def diverged(self) -> bool:
+        return not all(map(math.isfinite, self.losses.values()))
+
+    @property
+    def finished(self) -> bool:
+        return self.step == self.steps or self.diverged
+
+    def advance(self) -> None:
+        """Take the next step of the cosine schedule."""
+        self.lr.fill_(
+            self.method.settings.lr * (1 + math.cos(math.pi * self.step / self.steps)) / 2
+        )
+        loss = self.update()
+        self.step += 1
+        if self.step % math.ceil(self.steps / LOGGED_LOSSES) == 0 or self.step == self.steps:
+            self.losses[self.step] = loss.item()
+
+    def update(self) -> Tensor:
+        batch = self.draw_batch()
+        return self.method.update(batch if self.keeps_padding else unpadded(batch), self.optimizer)
+
+    def state_dict(self) -> dict[str, Any]:
+        return {
+            "step": self.step,
+            "losses": self.losses,
+            "method": self.method.state_dict(),
+            "optimizer": self.optimizer.state_dict(),
+            "data": self.data.get_state(),
+            "noise": self.method.noise.get_state(),
+        }
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.step, self.losses = state["step"], state["losses"]
+        self.method.load_state_dict(state["method"])
+        self.optimizer.load_state_dict(state["optimizer"])
+        self.optimizer.param_groups[0]["lr"] = self.lr  # loading put a copy in its place
+        self.data.set_state(state["data"])
+        self.method.noise.set_state(state["noise"])
+
+
+def unpadded(batch: Batch) -> Batch:
+    """Drop the slots that are padding in every task. It changes no loss, and saves time."""
+
+    def trim(points: Points) -> Points:
+        used = points.mask.any(dim=0).nonzero().flatten().tolist()
+        return points[:, used[0] : used[-1] + 1] if used else points
+
+    return Batch(trim(batch.context), trim(batch.target), trim(batch.held_out))

@@ -1,0 +1,55 @@
+"""The runs behind one table or figure. A copy is kept beside every output, as TARGET.runs.json."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from benchmark.experiments import experiment
+from benchmark.paths import FIGURES, RESULTS
+from benchmark.running.runs import Cell, Run
+
+SUFFIX = ".runs.json"
+
+
+class Entry(BaseModel):
+    """One row of a table."""
+
+    variant: str
+    cell: Cell
+    custom: dict[str, Any]
+    """The settings that the user changed."""
+
+
+class Selection(BaseModel):
+    format: Literal[1] = 1
+    experiment: str
+    budget: str
+    seeds: int
+    entries: list[Entry]
+    rendering: str
+    """The hash of the experiment's file and of the code that presents it."""
+
+    def runs_of(self, entry: Entry) -> list[Run]:
+        return [entry.cell.run(seed) for seed in range(self.seeds)]
+
+    @property
+    def runs(self) -> list[Run]:
+        return [run for entry in self.entries for run in self.runs_of(entry)]
+
+    def as_json(self) -> str:
+        return self.model_dump_json(indent=1) + "\n"
+
+
+def output_paths(name: str, shelf: str) -> dict[str, Path]:
+    """An experiment's files by suffix. The list of its runs is last, as it is written last."""
+    folders = {".csv": RESULTS, ".md": RESULTS, ".tex": RESULTS}
+    if experiment(name).figure:
+        folders |= {".points.csv": RESULTS, ".png": FIGURES, ".pdf": FIGURES}
+    folders[SUFFIX] = RESULTS
+    return {suffix: folder / shelf / f"{name}{suffix}" for suffix, folder in folders.items()}
+
+
+def stored_selections(shelf: str) -> list[Selection]:
+    paths = sorted((RESULTS / shelf).glob(f"*{SUFFIX}"))
+    return [Selection.model_validate_json(path.read_bytes()) for path in paths]

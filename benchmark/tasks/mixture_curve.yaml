@@ -1,0 +1,22 @@
+common:
+  all: {min_sd: 0.001} # well below the cosine's noise of 0.01
+  moe_np: {experts: 2}
+
+budgets:
+  smoke:
+    all: {steps: 20, batch_size: 4, test_tasks: 4, width: 16}
+  standard:
+    all: {steps: 2000}
+  paper:
+    all: {steps: 50000}
+
+same_settings_as:
+  maml_learn2learn: maml
+
+tuning:
+  metric: log_likelihood
+  best: highest
+  share_of_steps: 0.4
+  methods: [cnp, np, fcrl, moe_np]
+  grids:
+    all: {lr: [0.0005, 0.001, 0.002, 0.003, 0.005, 0.01, 0.02, 0.03]}

@@ -1,0 +1,50 @@
+"""Checking what users type against a pydantic model."""
+
+import re
+from collections.abc import Collection, Mapping
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from benchmark.errors import UserError, choose
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def with_valid_keys(kind: str, given: Any, valid: Collection[str]) -> dict[str, Any]:
+    """A mapping with its keys spelled as in `valid`. An empty YAML section is an empty mapping."""
+    if not isinstance(given or {}, Mapping):
+        raise UserError(f"Expected `name: value` pairs, each naming a {kind}, but got {given!r}.")
+    spelled: dict[str, Any] = {}
+    for key, value in (given or {}).items():
+        name = choose(kind, key, valid)
+        if name in spelled:
+            raise UserError(f"The {kind} {name!r} is given twice.")
+        spelled[name] = value
+    return spelled
+
+
+def validated(model: type[Model], values: Mapping[str, Any], owner: str) -> Model:
+    values = dict(values)
+    for name, value in values.items():
+        kind = model.model_fields[name].annotation if name in model.model_fields else None
+        if kind in (int, float, int | None):
+            values[name] = _as_number(value)
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        reason = problem["msg"].removeprefix("Value error, ")
+        if not problem["loc"]:
+            raise UserError(f"Bad {owner}: {reason}.") from None
+        name = str(problem["loc"][0])
+        given = f"{name}={values[name]!r}" if name in values else name
+        raise UserError(f"Bad {owner} {given}: {reason}.") from None
+
+
+def _as_number(value: Any) -> Any:
+    if isinstance(value, bool):
+        return str(value).lower()  # pydantic would take true for 1
+    if isinstance(value, str) and re.fullmatch(r"\d+\.?\d*[eE][-+]?\d+", value):
+        return float(value)  # YAML reads 1e4 as text
+    return value

@@ -1,0 +1,1 @@
+"""The Snakemake workflow, and the Python behind its rules."""

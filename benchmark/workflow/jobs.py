@@ -1,0 +1,77 @@
+"""What the rules run, each in a process of its own. Users call `npsuite` instead."""
+
+import logging
+import sys
+from pathlib import Path
+
+import typer
+
+from benchmark.errors import UserError, reported
+from benchmark.files import write_atomically
+from benchmark.selections import output_paths
+from benchmark.workflow import plans
+from benchmark.workflow.options import Options
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.callback()
+def with_plan(context: typer.Context, plan_file: Path) -> None:
+    context.obj = plan_file
+
+
+@app.command()
+def plan(context: typer.Context) -> None:
+    from benchmark.workflow.planning import make_plan
+
+    options = Options.model_validate_json(sys.stdin.read())
+    write_atomically({context.obj: make_plan(options).model_dump_json()})
+
+
+@app.command()
+def train(context: typer.Context, key: str, seeds: str, workflow_started: float) -> None:
+    """A record older than the workflow is one that the user has asked Snakemake to redo."""
+    from benchmark.resolving import cell_source
+    from benchmark.running.runner import execute
+
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+    planned = plans.read(context.obj)
+    cell = planned.cell(key)
+    if cell_source(cell.task, cell.method) != cell.source:
+        raise UserError(
+            f"The code of {cell.method} has changed since the workflow began; restart it."
+        )
+    runs = [cell.run(int(seed)) for seed in seeds.split(",")]
+    print(*(run.command for run in runs), sep="\n", flush=True)
+    for record in execute(runs, planned.options.device, redo_before=workflow_started, wait=True):
+        print(record)
+
+
+@app.command()
+def render(context: typer.Context, name: str) -> None:
+    from benchmark.rendering import outputs
+
+    selection = plans.read(context.obj).selections[name]
+    contents = outputs.render(selection)
+    paths = output_paths(name, selection.budget)
+    write_atomically({path: contents[suffix] for suffix, path in paths.items()})
+
+
+@app.command()
+def tune(context: typer.Context) -> None:
+    from benchmark.workflow.tuning import choose_settings
+
+    choose_settings(plans.read(context.obj).trials)
+
+
+@app.command()
+def publish(context: typer.Context, names: list[str]) -> None:
+    from benchmark.workflow import publishing
+
+    selections = plans.read(context.obj).selections
+    publishing.publish([selections[name] for name in names])
+
+
+def main() -> None:
+    with reported():
+        app()

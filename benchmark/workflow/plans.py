@@ -1,0 +1,66 @@
+"""What each target needs. Making a plan imports PyTorch, so it is done aside and cached."""
+
+import hashlib
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from benchmark.errors import UserError
+from benchmark.paths import SOURCE_ROOT, own_tuned_folder
+from benchmark.running.identity import PROJECT
+from benchmark.running.runs import Cell, Run
+from benchmark.selections import Selection
+from benchmark.workflow.options import Options
+
+CACHE = Path(".snakemake/npsuite")
+
+
+class Plan(BaseModel):
+    options: Options
+    selections: dict[str, Selection] = {}
+    trials: list[Run] = []
+    """The runs that `tune` compares."""
+    obstacles: dict[str, str] = {}
+    """Why a target cannot be made with these options. Other targets are not held up."""
+
+    def cells(self) -> Iterator[Cell]:
+        for selection in self.selections.values():
+            yield from (entry.cell for entry in selection.entries)
+        yield from (trial.cell for trial in self.trials)
+
+    def cell(self, key: str) -> Cell:
+        return next(cell for cell in self.cells() if cell.key == key)
+
+    def check(self, target: str) -> None:
+        if target in self.obstacles:
+            raise UserError(self.obstacles[target])
+
+
+def read(path: Path) -> Plan:
+    return Plan.model_validate_json(path.read_bytes())
+
+
+def cached_plan(options: Options) -> Path:
+    """The file of a plan that is up to date with the options, the source and the tuned values."""
+    fingerprint = hashlib.sha256(f"{sys.executable} {options.model_dump_json()}".encode())
+    for folder in [*(SOURCE_ROOT / package for package in PROJECT), own_tuned_folder()]:
+        for source in sorted([*folder.rglob("*.py"), *folder.rglob("*.yaml")]):
+            fingerprint.update(str(source).encode() + source.read_bytes())
+    path = CACHE / f"plan-{fingerprint.hexdigest()[:16]}.json"
+    if not path.exists() or read(path).obstacles:  # installing a package can lift an obstacle
+        command = [*job_command(path), "plan"]
+        if status := subprocess.run(command, input=options.model_dump_json(), text=True).returncode:
+            raise SystemExit(status)  # it has said why
+    return path
+
+
+def job_command(plan: Path) -> list[str]:
+    """Runs `jobs.py` of this very copy of npsuite, whatever is installed or lies in the folder."""
+    launch = (
+        f"import sys; sys.path.insert(0, {str(SOURCE_ROOT)!r}); "
+        "from benchmark.workflow.jobs import main; main()"
+    )
+    return [sys.executable, "-P", "-c", launch, str(plan)]

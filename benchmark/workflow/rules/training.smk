@@ -1,0 +1,32 @@
+wildcard_constraints:
+    task=r"\w+",
+    method=r"\w+",
+    key="[0-9a-f]+",
+    seed=r"\d+",
+    seeds=r"[\d,]+",
+
+
+rule train:
+    """One run. The key in its path hashes its settings and source, so no input is needed."""
+    output:
+        record=update(f"{wiring.results}/runs/{{task}}/{{method}}/seed{{seed}}-{{key}}/record.json"),
+    log:
+        f"{wiring.results}/logs/{{task}}/{{method}}/seed{{seed}}-{{key}}.log",
+    threads: 1
+    resources:
+        **wiring.training_resources,
+    run:
+        shell("{wiring.job:q} train {wildcards.key} {wildcards.seed} {wiring.started} &> {log:q}")
+
+
+rule train_seeds:
+    """A cell's missing seeds on one GPU. Their records are not outputs, so a failure spares them."""
+    output:
+        done=temp(touch(f"{wiring.results}/jobs/{{task}}/{{method}}/seeds{{seeds}}-{{key}}.done")),
+    log:
+        f"{wiring.results}/logs/{{task}}/{{method}}/seeds{{seeds}}-{{key}}.log",
+    threads: 1
+    resources:
+        **wiring.training_resources,
+    run:
+        shell("{wiring.job:q} train {wildcards.key} {wildcards.seeds} 0 &> {log:q}")

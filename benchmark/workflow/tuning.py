@@ -1,0 +1,44 @@
+"""Choosing each method's settings from its finished trials."""
+
+import math
+from itertools import groupby
+
+import yaml
+
+from benchmark.errors import UserError
+from benchmark.files import write_atomically
+from benchmark.protocols import Tuning, protocol, tuned_path
+from benchmark.running import records
+from benchmark.running.runs import Run, assignments
+
+HEADER = "# Written by the `tune` target. Scores are on validation tasks; .nan marks divergence.\n"
+
+
+def choose_settings(trials: list[Run]) -> None:
+    files = {}
+    for (task, method), group in groupby(trials, lambda run: (run.cell.task, run.cell.method)):
+        runs, tuning = list(group), protocol(task).tuning
+        assert tuning is not None
+        grid, scores = tuning.trials(method), [score(run, tuning) for run in runs]
+        finite = [index for index, value in enumerate(scores) if math.isfinite(value)]
+        if not finite:
+            raise UserError(f"Every trial of {method} diverged; change its grid in {task}.yaml.")
+        chosen = grid[(min if tuning.best == "lowest" else max)(finite, key=scores.__getitem__)]
+        content = {
+            "chosen": dict(chosen),
+            "seed": runs[0].seed,
+            "steps": runs[0].cell.task_settings["steps"],
+            "trials": [trial | {tuning.metric: s} for trial, s in zip(grid, scores, strict=True)],
+        }
+        path = tuned_path(task, method, runs[0].cell.budget)
+        files[path] = HEADER + yaml.safe_dump(content, sort_keys=False, default_flow_style=None)
+        print(f"{path}: {' '.join(assignments(chosen))}")
+    write_atomically(files)
+
+
+def score(run: Run, tuning: Tuning) -> float:
+    wanted = {"metric": tuning.metric} | {name: str(value) for name, value in tuning.where.items()}
+    for row in records.rows_of(records.read(run).tables[records.METRICS]):
+        if wanted.items() <= row.items():
+            return float(f"{float(row['value']):.6g}")
+    raise UserError(f"{run.cell.method} has no {tuning.metric} on {run.cell.task} to be tuned on.")

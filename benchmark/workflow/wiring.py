@@ -1,0 +1,140 @@
+"""The functions behind the rules: which files each job needs. Nothing here imports PyTorch."""
+
+import sys
+import time
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NoReturn, TypeAlias
+
+from benchmark import experiments
+from benchmark.errors import UserError, reported, unknown
+from benchmark.files import write_atomically
+from benchmark.paths import PACKAGE, RESULTS
+from benchmark.running.runs import SEEDS_TOGETHER, Run
+from benchmark.selections import SUFFIX, Selection, output_paths
+from benchmark.workflow import options, plans
+
+InputFunction: TypeAlias = Callable[[Any], list[str]]
+
+RULES = PACKAGE / "workflow" / "rules"
+MINUTES_PER_JOB = {"smoke": 10, "standard": 60, "paper": 24 * 60}
+MEMORY_MB = {"smoke": 1000, "standard": 1000, "paper": 3000}
+GPU_JOB_MEMORY_MB = 8000
+
+
+class Wiring:
+    def __init__(self, config: Mapping[str, Any], workflow: Any) -> None:
+        self.started = time.time()
+        self.workflow = workflow
+        with reported():
+            self.options = options.parse(config)
+            self.experiments = experiments.experiment_names()
+            self.targets = experiments.targets()
+        self.results = RESULTS / self.options.budget
+        on_gpu = self.options.device == "cuda"
+        self.training_resources = {
+            "gpu": int(on_gpu),
+            "mem_mb": GPU_JOB_MEMORY_MB if on_gpu else MEMORY_MB[self.options.budget],
+            "runtime": MINUTES_PER_JOB[self.options.budget],
+        }
+        plan_file = plans.cached_plan(self.options)
+        self.plan = plans.read(plan_file)
+        self.job = plans.job_command(plan_file)
+
+    def selection(self, name: str) -> Selection:
+        with reported():
+            self.plan.check(name)
+        return self.plan.selections[name]
+
+    def outputs(self, name: str) -> list[str]:
+        return [str(path) for path in output_paths(name, self.options.budget).values()]
+
+    def run_inputs(self, runs: list[Run]) -> list[str]:
+        """The runs' records. On a GPU, one job stands for a cell's missing ones."""
+        if self.options.device == "cpu":
+            return [str(run.record_path()) for run in runs]
+        inputs = [run.record_path() for run in runs if run.record_path().exists()]
+        missing = [run for run in runs if not run.record_path().exists()]
+        for cell, of_cell in groupby(missing, lambda run: run.cell):
+            seeds = [str(run.seed) for run in of_cell]
+            for first in range(0, len(seeds), SEEDS_TOGETHER["cuda"]):
+                together = ",".join(seeds[first : first + SEEDS_TOGETHER["cuda"]])
+                flag = (
+                    self.results / f"jobs/{cell.task}/{cell.method}/seeds{together}-{cell.key}.done"
+                )
+                flag.unlink(missing_ok=True)  # left by a workflow that was killed
+                inputs.append(flag)
+        return [str(path) for path in inputs]
+
+    def render_inputs(self, name: str) -> InputFunction:
+        def inputs(_: Any) -> list[str]:
+            selection = self.selection(name)
+            # Other seeds, methods or plotting code change no record. This file tells Snakemake.
+            trigger = plans.CACHE / self.options.budget / f"{name}.changed"
+            made_from = output_paths(name, self.options.budget)[SUFFIX]
+            current = made_from.exists() and made_from.read_text("utf-8") == selection.as_json()
+            if not (current and trigger.exists()):
+                write_atomically({trigger: str(self.started)})
+            return [*self.run_inputs(selection.runs), str(trigger)]
+
+        return inputs
+
+    def experiment_files(self, names: list[str]) -> list[str]:
+        """Records too: behind an output that exists, Snakemake would not miss a deleted one."""
+        return [
+            path
+            for name in names
+            for path in self.outputs(name) + self.run_inputs(self.selection(name).runs)
+        ]
+
+    def target_inputs(self, target: str) -> InputFunction:
+        return lambda _: self.experiment_files(self.targets[target])
+
+    def tuning_inputs(self, _: Any) -> list[str]:
+        with reported():
+            self.plan.check("tune")
+        return self.run_inputs(self.plan.trials)
+
+    @property
+    def requested(self) -> list[str]:
+        """The experiments that the command line names."""
+        named = self.workflow.dag_settings.targets
+        return sorted({name for target in named for name in self.targets.get(target, [])})
+
+    @cached_property
+    def to_publish(self) -> list[str]:
+        """Those named beside `publish`, or else all whose runs are finished."""
+        return self.requested or [
+            name
+            for name, selection in self.plan.selections.items()
+            if all(run.record_path().exists() for run in selection.runs)
+        ]
+
+    def publishing_inputs(self, _: Any) -> list[str]:
+        with reported():
+            if not self.to_publish:
+                raise UserError(
+                    "No experiment is finished with these options. "
+                    "Name one to make and publish it: snakemake table1 publish."
+                )
+        return self.experiment_files(self.to_publish)
+
+    def refuse_target(self, wildcards: Any) -> NoReturn:
+        with reported():
+            raise unknown("target", wildcards.target, [*self.targets, *experiments.ACTIONS])
+
+    def print_results(self) -> None:
+        for name in self.requested:
+            paths = output_paths(name, self.options.budget)
+            print("", paths[".md"].read_text("utf-8"), *paths.values(), sep="\n")
+
+    def print_failures(self) -> None:
+        """Repeat the errors that this invocation's jobs left in their logs."""
+        for log in sorted(Path(self.results, "logs").rglob("*.log")):
+            text = log.read_text("utf-8", "replace") if log.stat().st_mtime > self.started else ""
+            if "npsuite: " in text:
+                print(f"{log}\n{text[text.rindex('npsuite: ') :]}", file=sys.stderr)
+            elif "Traceback" in text:
+                print(f"{log}\n{text.splitlines()[-1]}\n", file=sys.stderr)
