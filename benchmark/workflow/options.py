@@ -39,7 +39,11 @@ def parse(config: Mapping[str, Any]) -> Options:
     for method, values in settings.items():
         if not isinstance(values or {}, Mapping):
             raise UserError(f"settings for {method} must be `name: value` pairs, not {values!r}.")
-    given["settings"] = {method: values for method, values in settings.items() if values}
+    given["settings"] = {
+        method: {str(name): value for name, value in values.items()}
+        for method, values in settings.items()
+        if values
+    }
     return validated(Options, given, "config value")
 
 

@@ -1,0 +1,98 @@
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+import torch
+
+from benchmark import catalog
+from benchmark.contracts import Batch, Points, Shapes
+from benchmark.paths import SOURCE_ROOT
+from benchmark.resolving import resolve
+from benchmark.running.runner import execute
+from benchmark.running.seeding import generator, global_stream
+
+SHAPES = Shapes(x=3, y=2)
+NPSUITE = [sys.executable, "-m", "benchmark"]
+
+
+def available(name):
+    method = catalog.method_class(name)
+    if missing := catalog.missing_packages(method):
+        pytest.skip(f"needs {missing}")
+    return method
+
+
+def make_method(name, **settings):
+    """A small method in float64."""
+    method = available(name)
+    model = catalog.settings_class(method)
+    small = {k: 8 for k in ("width", "encoder_width", "latent_size") if k in model.model_fields}
+    with global_stream("test"):
+        made = method(model(**small | settings), SHAPES).double()
+    return reseeded(made)
+
+
+def reseeded(method):
+    method.noise = generator("test", "noise")
+    return method
+
+
+def make_points(tasks=3, count=12, seed=0):
+    values = torch.randn(tasks, count, 5, generator=generator("points", seed), dtype=torch.float64)
+    return Points.of(values[..., :3], values[..., 3:])
+
+
+def make_batch(points=None, context=5):
+    return Batch.split(points or make_points(), (context, context), generator("split"))
+
+
+def smoke_run(method="cnp", seed=0, task="acrobot", **settings):
+    return resolve(task, method, "smoke", settings).run(seed)
+
+
+def finished(run, **options):
+    (record,) = execute([run], "cpu", **options)
+    return record
+
+
+@dataclass
+class Checkout:
+    root: Path
+
+    @classmethod
+    def copy_to(cls, root):
+        for package in ("benchmark", "baselines"):
+            shutil.copytree(SOURCE_ROOT / package, root / package, symlinks=True)
+        shutil.rmtree(root / "benchmark/tuned/smoke", ignore_errors=True)
+        for name in ("Snakefile", "profiles"):
+            shutil.copy(SOURCE_ROOT / name, root / name, follow_symlinks=False)
+        return cls(root)
+
+    def call(self, command, succeeds=True):
+        done = subprocess.run(command, cwd=self.root, capture_output=True, text=True, timeout=240)
+        assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
+        return done.stdout + done.stderr
+
+    def npsuite(self, *words, succeeds=True):
+        return self.call([*NPSUITE, *words], succeeds)
+
+    def snakemake(self, *words, succeeds=True):
+        return self.call([sys.executable, "-m", "snakemake", *words], succeeds)
+
+    def scheduled(self, *words):
+        """What a dry run would do, as a sorted list such as ["cnp:0", "moenp_table1"]."""
+        output = self.snakemake("--dry-run", *words)
+        runs = re.findall(r"wildcards: .*method=(\w+), seeds?=([\d,]*\d)", output)
+        return sorted([":".join(run) for run in runs] + re.findall(r"rule render_(\w+):", output))
+
+    def edit(self, name, old, new):
+        text = (self.root / name).read_text()
+        assert old in text
+        (self.root / name).write_text(text.replace(old, new))
+
+    def records(self, shelf="smoke"):
+        return sorted(self.root.glob(f"results/{shelf}/runs/*/*/*/record.json"))

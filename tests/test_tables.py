@@ -1,0 +1,97 @@
+import io
+import shutil
+import subprocess
+
+import pandas as pd
+import pytest
+from support import finished
+
+from benchmark.rendering.outputs import render
+from benchmark.rendering.tables import Table
+from benchmark.running import records
+from benchmark.workflow.options import parse
+from benchmark.workflow.planning import select
+
+pytestmark = pytest.mark.usefixtures("folder")
+
+ERRORS = {"cnp": [1, 2, 3], "np": [5, 6.1, 7], "blind": [0.1, 0.2, 0.3]}
+AWKWARD = r"a|b *c* <i> 50% & $x_1^2$ \input{x} #~ [d](e)"
+
+
+def table1_of(errors, **config):
+    """Table 1 from made-up records, whose errors at 50 context points are given in thousandths."""
+    selection = select("moenp_table1", parse({"methods": list(errors), "seeds": 3, **config}))
+    for run in selection.runs:
+        rows = [
+            {"metric": "mse", "value": errors[run.cell.method][run.seed] / 1000, "context": 50},
+            {"metric": "mse", "value": 9, "context": 15},
+            {"metric": "parameters", "value": 1234},
+        ]
+        records.write(records.Record(run, {}, {records.METRICS: records.as_csv(rows)}))
+    return render(selection)
+
+
+def markdown_rows(text):
+    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in text.splitlines()]
+    return {row[0]: row[1:] for row in rows if row}
+
+
+def test_the_csv_has_the_fixed_columns_and_unscaled_values():
+    frame = pd.read_csv(io.StringIO(table1_of(ERRORS)[".csv"]))
+    fixed = "method metric mean sd ci_low ci_high seeds paper paper_spread"
+    assert " ".join(frame.columns[:9]) == fixed
+    mse = frame[frame.metric == "mse"].set_index("method")
+    found = mse.loc["cnp", ["mean", "sd", "seeds", "paper", "paper_spread", "context"]]
+    assert found.tolist() == pytest.approx([0.002, 0.001, 3, 0.0023, 0.00013, 50])
+    assert pd.isna(mse.paper["blind"])
+
+
+def test_a_significant_winner_is_bold_and_controls_do_not_compete():
+    files = table1_of(ERRORS)
+    row = ["**2.000 ± 1.000**", "−0.484 to 4.484", "2.3 ± 0.13", "–", "1,234", "3"]
+    assert markdown_rows(files[".md"])["CNP"] == row
+    assert files[".tex"].count(r"\textbf") == 1
+    assert r"\textbf" not in table1_of(ERRORS | {"np": [0.9, 3, 4]})[".tex"]
+
+
+def test_a_diverged_seed_is_shown():
+    nan = float("nan")
+    files = table1_of({"cnp": [1, nan, 3], "np": [nan, nan, nan]})
+    rows = markdown_rows(files[".md"])
+    assert (rows["CNP"][0], rows["CNP"][-1]) == ("2.000 ± 1.414", "2/3 seeds")
+    assert (rows["NP"][0], rows["NP"][-1]) == ("diverged", "0/3 seeds")
+    assert pd.read_csv(io.StringIO(files[".csv"])).diverged.tolist() == [1, 0, 3, 0]
+
+
+def test_changed_settings_and_the_smoke_budget_are_announced():
+    files = table1_of(ERRORS, budget="smoke", settings={"np": {"lr": "3e-4"}})
+    for suffix in ".csv", ".md", ".tex":
+        assert files[suffix].count("lr=0.0003") == (2 if suffix == ".csv" else 1)
+        assert ("smoke" if suffix == ".csv" else "mean nothing") in files[suffix]
+
+
+def test_a_figure_shows_point_estimates_and_diverged_methods():
+    settings = {"np": {"lr": 1e30}, "moe_np": {"loss": "squared_error"}}
+    config = {"budget": "smoke", "seeds": 1, "methods": "np,cavia,moe_np", "settings": settings}
+    selection = select("moenp_fig3", parse(config))
+    statuses = [finished(run).facts["status"] for run in selection.runs]
+    assert statuses == ["diverged", "finished", "finished"] * 2
+    assert render(selection)[".png"].startswith(b"\x89PNG")
+
+
+def test_a_label_stays_text():
+    table = Table("t", "Title", [{"Method": "[x]"}, {"Method": AWKWARD}], "Caption")
+    assert r"a\|b \*c\* \<i\> 50% \& \$x_1^2\$ \\input{x} #\~ \[d\](e)" in table.markdown()
+    assert r"50\% \& \$x\_1\textasciicircum{}2\$ \textbackslash{}input\{x\} \#" in table.latex()
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
+def test_tables_compile(folder):
+    awkward = Table("t", AWKWARD, [{"Method": "[x]"}, {"Method": AWKWARD}], AWKWARD).latex()
+    preamble = r"\documentclass{article}\usepackage{booktabs,adjustbox}\begin{document}"
+    text = "\n".join([preamble, table1_of(ERRORS)[".tex"], awkward, r"\end{document}"])
+    (folder / "paper.tex").write_text(text)
+    done = subprocess.run(
+        ["pdflatex", "-halt-on-error", "paper.tex"], capture_output=True, input=b""
+    )
+    assert done.returncode == 0, done.stdout

@@ -1,0 +1,146 @@
+"""Snakemake itself, on copies of the source at the smoke budget."""
+
+import shutil
+
+import pandas as pd
+import pytest
+import yaml
+from support import Checkout
+
+TWO_METHODS = ["--config", "budget=smoke", "seeds=1", "methods=CNP, CAVIA"]
+TABLE = "results/smoke/moenp_table1"
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    made = Checkout.copy_to(tmp_path_factory.mktemp("original"))
+    made.output = made.snakemake("--cores", "2", "table1", *TWO_METHODS)
+    return made
+
+
+@pytest.fixture
+def made(original, tmp_path):
+    """A checkout in which a table of two methods has been made."""
+    return Checkout(shutil.copytree(original.root, tmp_path / "made", symlinks=True))
+
+
+def contents(paths):
+    return [path.read_bytes() for path in paths]
+
+
+def test_the_table_is_written_and_printed_with_a_log_per_job(original):
+    assert (original.root / f"{TABLE}.md").read_text() in original.output
+    assert list(pd.read_csv(original.root / f"{TABLE}.csv").method.unique()) == ["cnp", "cavia"]
+    assert len(list(original.root.glob("results/smoke/logs/acrobot/*/*.log"))) == 2
+
+
+def test_an_edit_schedules_what_it_affects_and_nothing_else(made):
+    made.edit("baselines/cavia.py", "class CAVIA(", "# A comment.\nclass CAVIA(")
+    made.edit("baselines/maml.py", '"MAML"', '"maml"')
+    assert made.scheduled("table1", *TWO_METHODS) == []
+    made.edit("benchmark/rendering/tables.py", '"Seeds"', '"Runs"')
+    assert made.scheduled("table1", *TWO_METHODS) == ["moenp_table1"]
+    made.edit("baselines/cavia.py", "new_zeros", "new_ones")
+    assert made.scheduled("table1", *TWO_METHODS) == ["cavia:0", "moenp_table1"]
+
+
+def test_a_fresh_clone_with_methods_in_another_order_trains_nothing(original, checkout):
+    shutil.copytree(original.root / "results", checkout.root / "results")
+    checkout.snakemake("table1", *TWO_METHODS[:-1], "methods=cavia,cnp")
+    assert contents(checkout.records()) == contents(original.records())
+    assert list(pd.read_csv(checkout.root / f"{TABLE}.csv").method.unique()) == ["cavia", "cnp"]
+
+
+def test_direct_runs_are_picked_up_and_equal_the_workflows(made):
+    metrics = made.records()[0].with_name("metrics.csv")
+    before = metrics.read_text()
+    made.npsuite("run", "acrobot", "cavia", "--seed", "0-1", "--budget", "smoke", "--force")
+    assert metrics.read_text() == before
+    assert made.scheduled("table1", *TWO_METHODS) == ["moenp_table1"]
+    assert made.scheduled("table1", *TWO_METHODS, "seeds=2") == ["cnp:1", "moenp_table1"]
+    gpu_jobs = made.scheduled("table1", *TWO_METHODS, "seeds=3", "device=cuda")
+    assert gpu_jobs == ["cavia:2", "cnp:1,2", "moenp_table1"]
+
+
+def test_settings_put_a_changed_run_into_the_table(made):
+    made.npsuite("run", "acrobot", "cnp", "--budget", "smoke", "--set", "lr=3e-4")
+    (made.root / "mine.yaml").write_text("settings:\n  CNP:\n    lr: 3e-4\n")
+    output = made.snakemake("table1", "--configfile", "mine.yaml", *TWO_METHODS)
+    assert "CNP (lr=0.0003)" in output
+    assert "rule train" not in output
+    assert "CNP (" not in made.snakemake("table1", *TWO_METHODS)
+
+
+def test_a_deleted_record_is_remade(made):
+    shutil.rmtree(made.records()[0].parent)
+    assert made.scheduled("table1", *TWO_METHODS) == ["cavia:0", "moenp_table1"]
+
+
+def test_a_new_method_is_one_file_and_its_failure_loses_nothing(made):
+    source = (made.root / "baselines/blind.py").read_text()
+    failing = source.replace("target = batch.target", "raise RuntimeError('my bug')")
+    (made.root / "baselines/mine.py").write_text(failing)
+    before = contents(made.records())
+    words = ["table1", *TWO_METHODS[:-1], "methods=mine,cnp,np"]
+    assert "RuntimeError: my bug" in made.snakemake(*words, succeeds=False)
+    assert contents(made.records()[:2]) == before
+    assert [path.parts[-3] for path in made.records()] == ["cavia", "cnp", "np"]
+    assert not list(made.root.glob("results/smoke/runs/acrobot/mine/*/*"))
+
+
+def test_forcing_retrains_and_a_failure_then_keeps_the_old_record(made):
+    record = made.records()[0]
+    target = str(record.relative_to(made.root))
+    before = record.read_bytes()
+    made.snakemake(target, "--force", *TWO_METHODS)
+    assert record.read_bytes() != before
+    before = record.read_bytes()
+    made.edit("benchmark/running/attempts.py", "records.write(record)", "raise RuntimeError")
+    made.snakemake(target, "--force", *TWO_METHODS, succeeds=False)
+    assert record.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["tabel1", *TWO_METHODS], "npsuite: Unknown target 'tabel1'. Did you mean 'table1'?"),
+        (["table1", "--config", "seeds=0"], "npsuite: Bad config value seeds=0"),
+        (["table1", "--config", "methods=CNP,", "Oracle"], "npsuite: oracle cannot do acrobot"),
+        (["publish", *TWO_METHODS, "seeds=2"], "npsuite: No experiment is finished"),
+    ],
+)
+def test_bad_input_stops_before_any_job(made, words, message):
+    output = made.npsuite("make", *words, succeeds=False)
+    assert message in output
+    assert "Traceback" not in output
+    assert "Job stats" not in output
+
+
+def test_publish_copies_a_table_with_its_records_and_prunes_old_ones(made):
+    made.snakemake("publish", *TWO_METHODS)
+    assert contents(made.records("published")) == contents(made.records())
+    copy = made.root / "results/published/moenp_table1.csv"
+    assert copy.read_text() == (made.root / f"{TABLE}.csv").read_text()
+    made.snakemake("table1", "publish", *TWO_METHODS[:-1], "methods=cnp")
+    assert [path.parts[-3] for path in made.records("published")] == ["cnp"]
+    assert len(list(made.root.glob("results/published/runs/*/*/replay-*.json"))) == 1
+
+    made.edit("results/published/moenp_table1.runs.json", '"smoke"', '"standard"')
+    output = made.snakemake("publish", *TWO_METHODS[:-1], "methods=cnp", succeeds=False)
+    assert "Smoke results would replace" in output
+
+
+def test_tune_chooses_on_validation_tasks_and_tables_read_the_choice(made):
+    tasks = made.root / "benchmark/tasks"
+    (tasks / "mixture_curve.yaml").write_text("{}")
+    protocol = yaml.safe_load((tasks / "acrobot.yaml").read_text())
+    protocol["tuning"]["grids"] = {"all": {"lr": [1e30, 1e-9, 0.01]}}
+    (tasks / "acrobot.yaml").write_text(yaml.safe_dump(protocol))
+    before = set(made.records())
+    made.snakemake("tune", *TWO_METHODS[:-1], "methods=cnp")
+    assert ['"validation"' in path.read_text() for path in set(made.records()) - before] == [
+        True
+    ] * 3
+    tuned = yaml.safe_load((made.root / "benchmark/tuned/smoke/acrobot/cnp.yaml").read_text())
+    assert tuned["chosen"] == {"lr": 0.01}
+    assert made.scheduled("table1", *TWO_METHODS) == ["cnp:0", "moenp_table1"]
