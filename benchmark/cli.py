@@ -22,6 +22,7 @@ app = typer.Typer(
 )
 
 Budget = Annotated[str, Option(help="smoke, standard or paper.")]
+Device = Annotated[str, Option(help="cpu or cuda.")]
 
 
 @app.command()
@@ -33,7 +34,7 @@ def run(
     changes: Annotated[
         list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a setting.")
     ] = None,
-    device: Annotated[str, Option(help="cpu or cuda.")] = "cpu",
+    device: Device = "cpu",
     split: Annotated[str, Option(help="Score on test or on validation tasks.")] = "test",
     force: Annotated[bool, Option("--force", help="Train again if there is a record.")] = False,
 ) -> None:
@@ -89,6 +90,32 @@ def list_names(
     from benchmark.listing import full_listing, settings_listing
 
     print(settings_listing(name) if name else full_listing())
+
+
+@app.command()
+def cost(
+    target: str,
+    budget: Budget = "standard",
+    seeds: Annotated[int | None, Option(help="How many seeds.")] = None,
+    methods: Annotated[str | None, Option(help="Names, separated by commas.")] = None,
+) -> None:
+    """Estimate the core-hours and memory of a target's missing runs, on this machine's CPU."""
+    from benchmark.workflow.options import parse
+
+    options = parse({"budget": budget, "seeds": seeds} | ({"methods": methods} if methods else {}))
+
+    from benchmark.workflow.costing import missing_runs, report
+
+    print(report(missing_runs(target, options)))
+
+
+@app.command()
+def speed(device: Device = "cpu") -> None:
+    """Time npsuite beside other libraries and beside the hardware's limit."""
+    from benchmark.running.runs import DEVICES
+    from benchmark.speed.report import report
+
+    print(report(choose("device", device, DEVICES)))
 
 
 def parse_seeds(text: str) -> list[int]:

@@ -1,0 +1,1 @@
+"""`npsuite speed`: each piece of work, timed beside what it should beat."""

@@ -1,0 +1,140 @@
+"""Comparisons on one CPU thread. Updates are on 16 Acrobot tasks of 100 points, with Adam."""
+
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from importlib.util import find_spec
+from typing import Any
+
+import torch
+from torch.utils.flop_counter import FlopCounterMode
+
+from benchmark.contracts import Batch
+from benchmark.resolving import build, resolve
+from benchmark.running.seeding import generator
+from benchmark.running.training import Trainer, unpadded
+from benchmark.speed.timing import Result, Work, duration, faster, side_by_side, skipped
+from benchmark.tasks.acrobot import EPISODE_STEPS, TRAINING_EPISODES, Acrobot, AcrobotSettings
+
+WIDE_ENCODER = {"encoder_width": 128, "latent_size": 32}
+MATRIX_SIZE = 1024
+
+
+class Update:
+    """A method's update on one fixed batch."""
+
+    def __init__(self, method: str, context: int = 50, **settings: Any) -> None:
+        sizes = {"points": 100, "training_context": (context, context), "training_tasks": 16}
+        cell = resolve("acrobot", method, overrides=sizes | {"lr": 1e-4} | settings)
+        self.trainer = Trainer(*build(cell), ("speed", 0))
+        self.batch = unpadded(self.trainer.draw_batch())
+
+    def __call__(self) -> None:
+        self.trainer.method.update(self.batch, self.trainer.optimizer)
+
+
+def results() -> Iterator[Result]:
+    yield maml(width=128, context=50, target=2)
+    yield maml(width=40, context=10, target=8)
+    yield cnp()
+    for method in ("cnp", "np", "moe_np"):
+        yield over_floor(method, "encoder width 128", WIDE_ENCODER)
+        yield over_floor(method, "Table 1's networks", {})
+    yield acrobot()
+    yield command("Dry run of `all`, in an empty folder", "10 s", "make", "all", "--dry-run")
+    yield command("`npsuite --help`", "0.5 s", "--help")
+
+
+def maml(width: int, context: int, target: float) -> Result:
+    work = f"MAML update, width {width}, {context} context points"
+    if not find_spec("learn2learn"):
+        return skipped(work, "learn2learn")
+    settings: dict[str, Any] = {"width": width, "inner_steps": 1}
+    updates = (Update(name, context, **settings) for name in ("maml", "maml_learn2learn"))
+    ours, theirs = side_by_side(*updates)
+    return faster(work, ours, "learn2learn", theirs, target)
+
+
+def cnp() -> Result:
+    work = "CNP update, encoder width 128"
+    if not find_spec("neuralprocesses"):
+        return skipped(work, "neuralprocesses")
+    update = Update("cnp", 50, **WIDE_ENCODER)
+    rival, their_size = neuralprocesses_update(update.batch)
+    our_size = sum(parameter.numel() for parameter in update.trainer.method.parameters())
+    ours, theirs = side_by_side(update, rival)
+    name = f"neuralprocesses ({their_size:,} parameters)"
+    return faster(f"{work} ({our_size:,} parameters)", ours, name, theirs, 1.5)
+
+
+def neuralprocesses_update(batch: Batch) -> tuple[Work, int]:
+    import neuralprocesses.torch as nps
+
+    model = nps.construct_gnp(
+        dim_x=7,
+        dim_y=6,
+        dim_embedding=32,
+        num_enc_layers=3,
+        num_dec_layers=3,
+        width=128,
+        likelihood="het",
+    )
+    optimizer = torch.optim.Adam(model.parameters(), lr=1e-4, fused=True)
+    data = [
+        t.mT.contiguous() for points in (batch.context, batch.target) for t in (points.x, points.y)
+    ]
+
+    def update() -> None:
+        optimizer.zero_grad()
+        (-nps.loglik(model, *data, normalise=True, dtype_lik=torch.float32).mean()).backward()
+        optimizer.step()
+
+    return update, sum(parameter.numel() for parameter in model.parameters())
+
+
+def over_floor(method: str, sizes: str, settings: dict[str, Any]) -> Result:
+    """The floor is the update's matrix-product FLOPs at the rate of one large product."""
+    update = Update(method, 50, **settings)
+    with FlopCounterMode(display=False) as counter:
+        update()
+    left, right, product = torch.rand(3, MATRIX_SIZE, MATRIX_SIZE)
+    ours, one_product = side_by_side(update, lambda: torch.mm(left, right, out=product))
+    rate = 2 * MATRIX_SIZE**3 / one_product
+    floor = counter.get_total_flops() / rate
+    return Result(
+        f"{update.trainer.method.label} update, {sizes}",
+        duration(ours),
+        f"the floor at {rate / 1e9:.0f} GFLOP/s, {duration(floor)}",
+        f"{ours / floor:.2f}× the floor",
+        "1.5× at most",
+    )
+
+
+def acrobot() -> Result:
+    work = "Acrobot transition"
+    if not find_spec("gymnasium"):
+        return skipped(work, "gymnasium")
+    from gymnasium.envs.classic_control import AcrobotEnv
+
+    task, env, noise = Acrobot(AcrobotSettings()), AcrobotEnv(), generator("speed")
+    tasks = task.settings.training_tasks
+
+    def episode() -> None:
+        env.reset(seed=0)
+        for action in torch.randint(3, (EPISODE_STEPS,), generator=noise).tolist():
+            env.step(action)
+
+    pool, one = side_by_side(lambda: task.transitions(tasks, TRAINING_EPISODES, noise), episode)
+    ours = pool / (tasks * TRAINING_EPISODES * EPISODE_STEPS)
+    return faster(work, ours, "gymnasium", one / EPISODE_STEPS, 150)
+
+
+def command(work: str, target: str, *words: str) -> Result:
+    def call() -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            npsuite = [sys.executable, "-m", "benchmark", *words]
+            subprocess.run(npsuite, cwd=folder, check=True, capture_output=True)
+
+    (seconds,) = side_by_side(call, rounds=3)
+    return Result(work, duration(seconds), "", "", target)

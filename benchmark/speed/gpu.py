@@ -1,0 +1,32 @@
+"""Captured updates against the eager loop, on one GPU, with Table 1's networks and batches."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import torch
+
+from benchmark.resolving import build, resolve
+from benchmark.running.devices import CudaTrainer
+from benchmark.running.training import Trainer
+from benchmark.speed.timing import Result, faster, side_by_side
+
+UPDATES = 50
+TARGETS = {1: 8, 10: 30}  # by the number of seeds
+
+
+def results() -> Iterator[Result]:
+    for method in ("cnp", "moe_np", "maml"):
+        cell = resolve("acrobot", method, overrides={"steps": 10**8})
+        eager = [Trainer(*build(cell), ("speed", 0), "cuda")]
+        for seeds, target in TARGETS.items():
+            captured = [CudaTrainer(*build(cell), ("speed", seed)) for seed in range(seeds)]
+            ours, theirs = side_by_side(partial(train, captured), partial(train, eager))
+            work = f"{cell.label} update, {seeds} at a time"
+            yield faster(work, ours / UPDATES / seeds, "eager", theirs / UPDATES, target)
+
+
+def train(trainers: Sequence[Trainer]) -> None:
+    for _ in range(UPDATES):
+        for trainer in trainers:
+            trainer.advance()
+    torch.cuda.synchronize()

@@ -1,0 +1,20 @@
+"""The speed benchmark as a Markdown table."""
+
+from dataclasses import astuple
+
+import torch
+from tabulate import tabulate
+from tqdm import tqdm
+
+from benchmark.running import devices, process
+from benchmark.running.provenance import hardware
+from benchmark.speed import cpu, gpu
+
+
+def report(device: str) -> str:
+    devices.require(device)
+    process.configure()
+    results = gpu.results() if device == "cuda" else cpu.results()
+    rows = [astuple(result) for result in tqdm(results, "Measuring", disable=None, leave=False)]
+    table = tabulate(rows, ["Work", "npsuite", "Against", "Ratio", "Target"], tablefmt="github")
+    return f"{table}\n\nPyTorch {torch.__version__}; {', '.join(hardware(device).values())}."

@@ -1,0 +1,104 @@
+"""What a target's missing runs will cost, from timing a little of each kind."""
+
+import multiprocessing
+import time
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, replace
+
+from tabulate import tabulate
+from tqdm import tqdm
+
+from benchmark.errors import choose
+from benchmark.experiments import targets
+from benchmark.resolving import build
+from benchmark.running import process
+from benchmark.running.provenance import peak_memory_mb
+from benchmark.running.runs import Cell, Run, assignments
+from benchmark.running.scoring import Scorer, chunks
+from benchmark.running.seeding import generator
+from benchmark.running.training import Trainer
+from benchmark.workflow.options import Options
+from benchmark.workflow.planning import select, tuning_trials
+
+WARM_UP_UPDATES = 2
+TIMED_UPDATES = 10  # at least: their context sizes differ, and so do their costs
+TIMED_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    memory_mb: int
+
+
+def missing_runs(target: str, options: Options) -> list[Run]:
+    target = choose("target", target, [*targets(), "tune"])
+    if target == "tune":
+        runs = tuning_trials(options)
+    else:
+        runs = [run for name in targets()[target] for run in select(name, options).runs]
+    return list({run.name: run for run in runs if not run.record_path().exists()}.values())
+
+
+def report(runs: list[Run]) -> str:
+    if not runs:
+        return "0 runs are missing: there is nothing to train."
+    kinds = Counter(kind_of(run.cell) for run in runs)
+    cells = {kind_of(run.cell): run.cell for run in runs}
+    rows = []
+    for kind, number in tqdm(kinds.items(), "Timing", disable=None, leave=False):
+        cost = in_a_fresh_process(cells[kind])
+        rows.append((kind, number, number * cost.seconds / 3600, cost.memory_mb))
+    _, _, hours, memory = zip(*rows, strict=True)
+    rows.append(("total", len(runs), sum(hours), max(memory)))
+    return tabulate(rows, ["", "runs", "core-hours", "peak MB a job"], floatfmt=".3f")
+
+
+def kind_of(cell: Cell) -> str:
+    """Cells that differ only in learning rates cost the same."""
+    changes = {
+        name: value for name, value in cell.changes.items() if name not in ("lr", "inner_lr")
+    }
+    return " ".join([cell.task, cell.method, *assignments(changes)])
+
+
+def in_a_fresh_process(cell: Cell) -> Cost:
+    """So that start-up time and memory are those of a job."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(probe, cell).result()
+
+
+def probe(cell: Cell) -> Cost:
+    process.configure()
+    task, method, settings = build(cell)
+    trainer = Trainer(task, method, settings, cell.run(0).stream)
+    start_up = time.process_time()
+    training = trainer.steps and trainer.steps * seconds_per_update(trainer)
+    scoring = scoring_seconds(Scorer(task, trainer.method, cell.run(0).stream, "validation"))
+    return Cost(start_up + training + scoring, peak_memory_mb())
+
+
+def seconds_per_update(trainer: Trainer) -> float:
+    for _ in range(WARM_UP_UPDATES):
+        trainer.update()
+    started = time.process_time()
+    updates = 0
+    while updates < TIMED_UPDATES or time.process_time() - started < TIMED_SECONDS:
+        trainer.update()
+        updates += 1
+    return (time.process_time() - started) / updates
+
+
+def scoring_seconds(scorer: Scorer) -> float:
+    """Score the first chunk of each evaluation's tasks, and scale up."""
+    seconds = 0.0
+    for evaluation in scorer.task.evaluations(generator(*scorer.held_out)):
+        first = chunks(evaluation.points)[0]
+        groups = None if evaluation.groups is None else evaluation.groups[first]
+        part = replace(evaluation, points=evaluation.points[first], groups=groups)
+        scorer.score(part)  # imports what scoring needs
+        started = time.process_time()
+        scorer.score(part)
+        seconds += (time.process_time() - started) * len(evaluation.points.x) / len(part.points.x)
+    return seconds
