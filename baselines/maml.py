@@ -23,15 +23,16 @@ class MAML(Method):
         return query.mean(squared_error(self.predict(batch.context, query.x), query.y)).mean()
 
     def predict(self, context: Points, x: Tensor) -> Tensor:
-        initial = [weight.expand(len(x), *weight.shape) for weight in self.network.parameters()]
+        # Weights become (in, out) and biases (1, out), which is the fastest layout for bmm.
+        shared = [torch.atleast_2d(value.t().contiguous()) for value in self.network.parameters()]
+        initial = [value.expand(len(x), -1, -1) for value in shared]
         return run_per_task(x, adapt(run_per_task, initial, context, self.settings))
 
 
 def run_per_task(x: Tensor, parameters: list[Tensor]) -> Tensor:
-    """The MLP with each task's own weights (tasks, out, in) and biases (tasks, out)."""
+    """The MLP with each task's own weights (tasks, in, out) and biases (tasks, 1, out)."""
     *hidden, last = zip(parameters[::2], parameters[1::2], strict=True)
-    columns = x.mT  # with points as columns, no weight or gradient needs transposing
     for weight, bias in hidden:
-        columns = torch.baddbmm(bias.unsqueeze(-1), weight, columns).relu_()
+        x = torch.baddbmm(bias, x, weight).relu_()
     weight, bias = last
-    return torch.baddbmm(bias.unsqueeze(-1), weight, columns).mT
+    return torch.baddbmm(bias, x, weight)

@@ -1,15 +1,13 @@
 """A task's YAML file: its budgets, and how methods are tuned on it."""
 
 from functools import cache
-from itertools import product
 from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
 
-import yaml
 from pydantic import BaseModel, ConfigDict, model_validator
 
 from benchmark.paths import PACKAGE, own_tuned_folder
-from benchmark.validation import validated
+from benchmark.validation import from_yaml
 
 ALL = "all"
 
@@ -25,17 +23,26 @@ class Tuning(BaseModel):
     where: dict[str, Any] = {}
     share_of_steps: float
     methods: list[str]
-    grids: dict[str, dict[str, list[Any]]]
+    trials: dict[str, list[dict[str, Any]]]
+    """The settings to try, by method. Those under `all` are for every other method."""
 
     @model_validator(mode="after")
     def check_equal_effort(self) -> Self:
-        if len({len(self.trials(method)) for method in [ALL, *self.grids]}) > 1:
-            raise ValueError("every grid must have the same number of trials")
+        if len({len(trials) for trials in self.trials.values()}) > 1:
+            raise ValueError("every method must have the same number of trials")
         return self
 
-    def trials(self, method: str) -> list[dict[str, Any]]:
-        grid = self.grids.get(method, self.grids[ALL])
-        return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+    def trials_of(self, method: str) -> list[dict[str, Any]]:
+        return self.trials.get(method) or self.trials[ALL]
+
+
+class Tuned(BaseModel):
+    """What `tune` chose for one method, and why."""
+
+    chosen: dict[str, Any]
+    seed: int
+    steps: int
+    trials: list[dict[str, Any]]
 
 
 class Protocol(BaseModel):
@@ -53,8 +60,7 @@ class Protocol(BaseModel):
 @cache
 def protocol(task: str) -> Protocol:
     path = PACKAGE / "tasks" / f"{task}.yaml"
-    content = yaml.safe_load(path.read_bytes()) if path.exists() else {}
-    return validated(Protocol, content, f"entry in {path.name}")
+    return from_yaml(Protocol, path) if path.exists() else Protocol()
 
 
 def tuned_path(task: str, method: str, budget: str) -> Path:
@@ -66,5 +72,5 @@ def tuned_settings(task: str, method: str, budget: str) -> dict[str, Any]:
     own = tuned_path(task, method, budget)
     for path in (own, PACKAGE / "tuned" / own.relative_to(own_tuned_folder())):
         if path.exists():
-            return yaml.safe_load(path.read_bytes())["chosen"]
+            return from_yaml(Tuned, path).chosen
     return {}

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from benchmark.experiments import experiment
 from benchmark.paths import FIGURES, RESULTS
-from benchmark.running.runs import Cell, Run
+from benchmark.running.runs import Cell, Run, assignments
 
 SUFFIX = ".runs.json"
 
@@ -19,6 +19,11 @@ class Entry(BaseModel):
     cell: Cell
     custom: dict[str, Any]
     """The settings that the user changed."""
+
+    @property
+    def label(self) -> str:
+        changed = f" ({', '.join(assignments(self.custom))})" if self.custom else ""
+        return self.cell.label + changed
 
 
 class Selection(BaseModel):

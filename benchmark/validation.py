@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Collection, Mapping
+from pathlib import Path
 from typing import Any, TypeVar
 
+import yaml
 from pydantic import BaseModel, ValidationError
 
 from benchmark.errors import UserError, choose
@@ -24,6 +26,15 @@ def with_valid_keys(kind: str, given: Any, valid: Collection[str]) -> dict[str, 
     return spelled
 
 
+def from_yaml(model: type[Model], path: Path) -> Model:
+    try:
+        content = yaml.safe_load(path.read_bytes())
+    except yaml.YAMLError as error:
+        raise UserError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+    values = with_valid_keys(f"key in {path.name}", content, model.model_fields)
+    return validated(model, values, f"{path.name} entry")
+
+
 def validated(model: type[Model], values: Mapping[str, Any], owner: str) -> Model:
     values = dict(values)
     for name, value in values.items():
@@ -37,8 +48,8 @@ def validated(model: type[Model], values: Mapping[str, Any], owner: str) -> Mode
         reason = problem["msg"].removeprefix("Value error, ")
         if not problem["loc"]:
             raise UserError(f"Bad {owner}: {reason}.") from None
-        name = str(problem["loc"][0])
-        given = f"{name}={values[name]!r}" if name in values else name
+        name = ".".join(map(str, problem["loc"]))
+        given = name if problem["type"] == "missing" else f"{name}={problem['input']!r}"
         raise UserError(f"Bad {owner} {given}: {reason}.") from None
 
 

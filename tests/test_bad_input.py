@@ -111,6 +111,6 @@ def test_task_files_name_only_real_budgets_methods_and_settings(task):
 
 
 def test_unequal_tuning_is_refused():
-    grids = {"all": {"lr": [1, 2]}, "maml": {"lr": [1, 2], "inner_lr": [1, 2]}}
+    trials = {"all": [{"lr": 1}], "maml": [{"lr": 1}, {"lr": 2}]}
     with pytest.raises(ValueError, match="same number of trials"):
-        Tuning(metric="mse", best="lowest", share_of_steps=1, methods=[], grids=grids)
+        Tuning(metric="mse", best="lowest", share_of_steps=1, methods=[], trials=trials)

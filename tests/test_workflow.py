@@ -134,7 +134,7 @@ def test_tune_chooses_on_validation_tasks_and_tables_read_the_choice(made):
     tasks = made.root / "benchmark/tasks"
     (tasks / "mixture_curve.yaml").write_text("{}")
     protocol = yaml.safe_load((tasks / "acrobot.yaml").read_text())
-    protocol["tuning"]["grids"] = {"all": {"lr": [1e30, 1e-9, 0.01]}}
+    protocol["tuning"]["trials"] = {"all": [{"lr": lr} for lr in (1e30, 1e-9, 0.01)]}
     (tasks / "acrobot.yaml").write_text(yaml.safe_dump(protocol))
     before = set(made.records())
     made.snakemake("tune", *TWO_METHODS[:-1], "methods=cnp")

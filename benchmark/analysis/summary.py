@@ -5,6 +5,7 @@ import io
 import pandas as pd
 
 from benchmark.analysis.statistics import describe, significant_winner
+from benchmark.errors import UserError
 from benchmark.experiments import Experiment
 from benchmark.running import records
 from benchmark.running.runs import assignments
@@ -30,7 +31,10 @@ def load(selection: Selection, table: str, shelf: str | None = None) -> pd.DataF
 def matching(scores: pd.DataFrame, where: dict[str, object]) -> pd.DataFrame:
     """The rows under the given conditions, and those that no condition applies to."""
     for condition, value in where.items():
-        scores = scores[scores[condition].isna() | (scores[condition] == value)]
+        applies, holds = scores[condition].notna(), scores[condition] == value
+        if lacking := sorted(set(scores.method[applies]) - set(scores.method[holds])):
+            raise UserError(f"{lacking[0]} was not scored at {condition}={value}, as the table is.")
+        scores = scores[holds | ~applies]
     return scores
 
 

@@ -4,10 +4,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-import yaml
 from pydantic import BaseModel, ConfigDict
 
-from benchmark.validation import validated
+from benchmark.validation import from_yaml
 
 FOLDER = Path(__file__).parent
 EVERYTHING = "all"
@@ -67,8 +66,7 @@ def experiment_names() -> list[str]:
 
 @cache
 def experiment(name: str) -> Experiment:
-    content = yaml.safe_load((FOLDER / f"{name}.yaml").read_bytes())
-    return validated(Experiment, content, f"entry in {name}.yaml")
+    return from_yaml(Experiment, FOLDER / f"{name}.yaml")
 
 
 def targets() -> dict[str, list[str]]:

@@ -1,5 +1,7 @@
 """Predictions of 1-D curves: a panel per variant and method, as in MoE-NP's Figure 3."""
 
+import textwrap
+
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
@@ -20,7 +22,7 @@ def points_of(examples: pd.DataFrame) -> pd.DataFrame:
 
 
 def draw(points: pd.DataFrame, selection: Selection) -> Figure:
-    labels = {entry.cell.method: entry.cell.label for entry in selection.entries}
+    labels = {entry.cell.method: entry.label for entry in selection.entries}
     variants, methods = list(points.variant.unique()), list(points.method.unique())
     size = (max(7, 3.1 * len(methods)), 2.4 * len(variants) + 0.8)
     figure = Figure(figsize=size, layout="constrained")
@@ -28,7 +30,12 @@ def draw(points: pd.DataFrame, selection: Selection) -> Figure:
     for (variant, method), panel in points.groupby(["variant", "method"]):
         axes = grid[variants.index(variant), methods.index(method)]
         draw_panel(axes, panel.dropna(axis="columns", how="all"))
-        axes.set(title=f"{labels[method]}, {variant}", xlabel="x", ylabel="y", ylim=(-2.6, 2.6))
+        axes.set(
+            title=textwrap.fill(f"{labels[method]}, {variant}", 40),
+            xlabel="x",
+            ylabel="y",
+            ylim=(-2.6, 2.6),
+        )
         axes.label_outer()
     legend = {
         label: handle

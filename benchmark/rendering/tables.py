@@ -9,7 +9,6 @@ import pandas as pd
 
 from benchmark.analysis.summary import KEYS
 from benchmark.experiments import Column, Experiment
-from benchmark.running.runs import assignments
 from benchmark.selections import Selection
 
 ABSENT = "–"
@@ -85,8 +84,7 @@ def table(
     rows = []
     for entry in selection.entries:
         row = {"Variant": entry.variant} if entry.variant else {}
-        changed = f" ({', '.join(assignments(entry.custom))})" if entry.custom else ""
-        row["Method"] = entry.cell.label + changed
+        row["Method"] = entry.label
         finite = selection.seeds
         for column in experiment.columns:
             key = (entry.variant, entry.cell.method, column.metric)

@@ -9,7 +9,7 @@ budgets:
   standard:
     all: {steps: 2500}
   paper:
-    all: {steps: 50000, points: 200, training_tasks: 16384, width: 400, depth: 6}
+    all: {steps: 50000, points: 200, training_tasks: 8192, width: 400, depth: 6}
 
 same_settings_as:
   maml_learn2learn: maml
@@ -18,9 +18,20 @@ tuning:
   metric: mse
   best: lowest
   where: {context: 50}
-  share_of_steps: 0.4
+  # Neural processes begin to use their context only after 1,000 steps or more. Trials that end
+  # sooner favour rates at which they never do.
+  share_of_steps: 1.0
   methods: [cnp, np, fcrl, maml, cavia, moe_np, blind]
-  grids:
-    all: {lr: [0.0005, 0.001, 0.002, 0.003, 0.005, 0.01, 0.02, 0.03]}
-    maml: {lr: [0.003, 0.01], inner_lr: [0.1, 0.3], inner_steps: [1, 2]}
-    cavia: {lr: [0.003, 0.01], inner_lr: [1.0, 10.0], inner_steps: [1, 2]}
+  trials:
+    all: [{lr: 0.002}, {lr: 0.003}, {lr: 0.005}, {lr: 0.01}]
+    # Each pair of values of any two settings meets once.
+    maml:
+      - {lr: 0.005, inner_lr: 0.1, inner_steps: 2}
+      - {lr: 0.005, inner_lr: 0.3, inner_steps: 1}
+      - {lr: 0.01, inner_lr: 0.1, inner_steps: 1}
+      - {lr: 0.01, inner_lr: 0.3, inner_steps: 2}
+    cavia:
+      - {lr: 0.005, inner_lr: 1.0, inner_steps: 1}
+      - {lr: 0.005, inner_lr: 3.0, inner_steps: 2}
+      - {lr: 0.01, inner_lr: 3.0, inner_steps: 1}
+      - {lr: 0.01, inner_lr: 1.0, inner_steps: 2}

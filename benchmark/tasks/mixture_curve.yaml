@@ -18,5 +18,13 @@ tuning:
   best: highest
   share_of_steps: 0.4
   methods: [cnp, np, fcrl, moe_np]
-  grids:
-    all: {lr: [0.0005, 0.001, 0.002, 0.003, 0.005, 0.01, 0.02, 0.03]}
+  trials:
+    all:
+      - {lr: 0.0005}
+      - {lr: 0.001}
+      - {lr: 0.002}
+      - {lr: 0.003}
+      - {lr: 0.005}
+      - {lr: 0.01}
+      - {lr: 0.02}
+      - {lr: 0.03}

@@ -76,7 +76,7 @@ def experiments_using(cell: Cell) -> list[str]:
 
 
 def tuning_trials(options: Options) -> list[Run]:
-    """Short runs on validation tasks, the same number for each method of a task."""
+    """Runs on validation tasks, the same number for each method of a task."""
     if options.settings:
         raise UserError("tune tunes the budget's own settings; give it without `settings`.")
     trials = []
@@ -91,6 +91,6 @@ def tuning_trials(options: Options) -> list[Run]:
                     resolve(task, method, options.budget, trial | short, "validation").run(
                         TUNING_SEED
                     )
-                    for trial in tuning.trials(method)
+                    for trial in tuning.trials_of(method)
                 ]
     return trials

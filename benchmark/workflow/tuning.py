@@ -7,7 +7,7 @@ import yaml
 
 from benchmark.errors import UserError
 from benchmark.files import write_atomically
-from benchmark.protocols import Tuning, protocol, tuned_path
+from benchmark.protocols import Tuned, Tuning, protocol, tuned_path
 from benchmark.running import records
 from benchmark.running.runs import Run, assignments
 
@@ -19,17 +19,17 @@ def choose_settings(trials: list[Run]) -> None:
     for (task, method), group in groupby(trials, lambda run: (run.cell.task, run.cell.method)):
         runs, tuning = list(group), protocol(task).tuning
         assert tuning is not None
-        grid, scores = tuning.trials(method), [score(run, tuning) for run in runs]
+        tried, scores = tuning.trials_of(method), [score(run, tuning) for run in runs]
         finite = [index for index, value in enumerate(scores) if math.isfinite(value)]
         if not finite:
-            raise UserError(f"Every trial of {method} diverged; change its grid in {task}.yaml.")
-        chosen = grid[(min if tuning.best == "lowest" else max)(finite, key=scores.__getitem__)]
-        content = {
-            "chosen": dict(chosen),
-            "seed": runs[0].seed,
-            "steps": runs[0].cell.task_settings["steps"],
-            "trials": [trial | {tuning.metric: s} for trial, s in zip(grid, scores, strict=True)],
-        }
+            raise UserError(f"Every trial of {method} diverged; change its trials in {task}.yaml.")
+        chosen = tried[(min if tuning.best == "lowest" else max)(finite, key=scores.__getitem__)]
+        content = Tuned(
+            chosen=chosen,
+            seed=runs[0].seed,
+            steps=runs[0].cell.task_settings["steps"],
+            trials=[trial | {tuning.metric: s} for trial, s in zip(tried, scores, strict=True)],
+        ).model_dump()
         path = tuned_path(task, method, runs[0].cell.budget)
         files[path] = HEADER + yaml.safe_dump(content, sort_keys=False, default_flow_style=None)
         print(f"{path}: {' '.join(assignments(chosen))}")
