@@ -9,7 +9,8 @@ from benchmark.running.seeding import generator
 
 
 def meta_gradient(method, batch):
-    return parameters_to_vector(torch.autograd.grad(method.loss(batch), list(method.parameters())))
+    method.loss(batch).backward()
+    return parameters_to_vector(parameter.grad for parameter in method.parameters())
 
 
 @pytest.mark.parametrize("steps", [1, 3])

@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from typing import Any
 
 import torch
+from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils.flop_counter import FlopCounterMode
 
 from benchmark.contracts import Batch
@@ -32,6 +33,24 @@ class Update:
 
     def __call__(self) -> None:
         self.trainer.method.update(self.batch, self.trainer.optimizer)
+
+
+class Products(TorchDispatchMode):
+    """Records matrix products, to time them without the rest of an update."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.calls: list[tuple[Any, Any]] = []
+
+    def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func.overloadpacket in (torch.ops.aten.mm, torch.ops.aten.addmm, torch.ops.aten.bmm):
+            self.calls.append((func, args))
+        return func(*args, **kwargs or {})
+
+    @torch.no_grad()
+    def repeat(self) -> None:
+        for func, args in self.calls:
+            func(*args)
 
 
 def results() -> Iterator[Result]:
@@ -96,17 +115,19 @@ def neuralprocesses_update(batch: Batch) -> tuple[Work, int]:
 def over_floor(method: str, sizes: str, settings: dict[str, Any]) -> Result:
     """The floor is the update's matrix-product FLOPs at the rate of one large product."""
     update = Update(method, 50, **settings)
-    with FlopCounterMode(display=False) as counter:
+    with FlopCounterMode(display=False) as counter, Products() as products:
         update()
     left, right, product = torch.rand(3, MATRIX_SIZE, MATRIX_SIZE)
-    ours, one_product = side_by_side(update, lambda: torch.mm(left, right, out=product))
+    ours, bare, one_product = side_by_side(
+        update, products.repeat, lambda: torch.mm(left, right, out=product)
+    )
     rate = 2 * MATRIX_SIZE**3 / one_product
     floor = counter.get_total_flops() / rate
     return Result(
         f"{update.trainer.method.label} update, {sizes}",
         duration(ours),
         f"the floor at {rate / 1e9:.0f} GFLOP/s, {duration(floor)}",
-        f"{ours / floor:.2f}× the floor",
+        f"{ours / floor:.2f}× the floor; its products alone, {bare / floor:.2f}×",
         "1.5× at most",
     )
 

@@ -1,0 +1,92 @@
+import re
+import subprocess
+import sys
+
+import pytest
+from support import NPSUITE, finished, smoke_run
+from typer.testing import CliRunner
+
+from benchmark import catalog
+from benchmark.cli import app
+from benchmark.experiments import targets
+from benchmark.paths import SOURCE_ROOT
+from benchmark.workflow import costing
+
+pytestmark = pytest.mark.usefixtures("folder")
+
+
+def output_of(command):
+    return CliRunner().invoke(app, command, catch_exceptions=False).output
+
+
+def test_list_names_every_target_task_and_method():
+    listed = re.findall(r"^  (\w+)  +\S", output_of("list"), re.MULTILINE)
+    assert {*targets(), *catalog.task_names(), *catalog.method_names()} <= set(listed)
+
+
+@pytest.mark.parametrize("name", catalog.task_names() + catalog.method_names())
+def test_every_setting_has_a_meaning(name):
+    lines = output_of(f"list {name}").splitlines()[1:]
+    assert lines
+    assert all(re.match(r"  \w+ = .*\S  +\S", line) for line in lines)
+
+
+def test_listing_and_the_snakefile_import_no_pytorch():
+    script = """
+import sys
+from benchmark import cli, listing
+from benchmark.workflow import wiring
+listing.full_listing()
+print("torch" in sys.modules)
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
+
+
+def test_a_mistake_is_two_lines_and_writes_nothing(folder):
+    done = subprocess.run([*NPSUITE, "run", "acrobat", "cnp"], capture_output=True, text=True)
+    assert done.returncode == 1
+    assert done.stderr.startswith("npsuite: Unknown task 'acrobat'. Did you mean 'acrobot'?\n")
+    assert len(done.stderr.splitlines()) == 2
+    assert not list(folder.iterdir())
+
+
+def test_a_changed_run_says_whether_an_output_uses_it():
+    command = "run mixture_curve cnp --budget smoke --set "
+    assert "a part of moenp_fig3" in output_of(command + "reading=overlapping")
+    assert "`settings` puts it in a table" in output_of(command + "lr=0.5")
+
+
+def test_cost_adds_up_the_missing_runs(monkeypatch):
+    finished(smoke_run("cnp", seed=1))
+    costs = {"cnp": costing.Cost(3600, 300), "np": costing.Cost(1800, 400)}
+    monkeypatch.setattr(costing, "in_a_fresh_process", lambda cell: costs[cell.method])
+    lines = output_of("cost table1 --budget smoke --seeds 3 --methods cnp,np").splitlines()
+    assert [line.split()[-3:] for line in lines[2:]] == [
+        ["2", "2.000", "300"],
+        ["3", "1.500", "400"],
+        ["5", "3.500", "400"],
+    ]
+
+
+def test_cost_scales_the_timed_updates_to_the_budget(monkeypatch):
+    monkeypatch.setattr(costing.time, "process_time", lambda: 7.0)
+    monkeypatch.setattr(costing, "seconds_per_update", lambda trainer: 0.5)
+    assert costing.probe(smoke_run(steps=1000).cell).seconds == 7 + 1000 * 0.5
+
+
+def test_the_documented_method_passes_the_contracts(checkout):
+    page = (SOURCE_ROOT / "docs/methods.md").read_text("utf-8")
+    (source,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    (checkout.root / "baselines/shifted.py").write_text(source)
+    contracts = SOURCE_ROOT / "tests/test_contracts.py"
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-n0",
+        "-pno:cacheprovider",
+        contracts,
+        "-k",
+        "shifted",
+    ]
+    assert " passed" in checkout.call(command)
