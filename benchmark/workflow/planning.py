@@ -79,18 +79,18 @@ def tuning_trials(options: Options) -> list[Run]:
     """Runs on validation tasks, the same number for each method of a task."""
     if options.settings:
         raise UserError("tune tunes the budget's own settings; give it without `settings`.")
+    tunings = {task: tuning for task in catalog.task_names() if (tuning := protocol(task).tuning)}
+    listed = [(task, method) for task, tuning in tunings.items() for method in tuning.methods]
     trials = []
-    for task in catalog.task_names():
-        if tuning := protocol(task).tuning:
-            for method in options.methods or tuning.methods:
-                if method == "oracle" or protocol(task).settings_owner(method) != method:
-                    continue
-                steps = resolve(task, method, options.budget).task_settings["steps"]
-                short = {"steps": max(1, round(steps * tuning.share_of_steps))}
-                trials += [
-                    resolve(task, method, options.budget, trial | short, "validation").run(
-                        TUNING_SEED
-                    )
-                    for trial in tuning.trials_of(method)
-                ]
+    for method in options.methods or dict.fromkeys(method for _, method in listed):
+        # A new method is listed by no task, and is tuned on all of them.
+        for task in [task for task, each in listed if each == method] or tunings:
+            if (owner := protocol(task).settings_owner(method)) != method:
+                raise UserError(f"{method} takes the settings of {owner}; tune that instead.")
+            steps = resolve(task, method, options.budget).task_settings["steps"]
+            length = {"steps": max(1, round(steps * tunings[task].share_of_steps))}
+            trials += [
+                resolve(task, method, options.budget, trial | length, "validation").run(TUNING_SEED)
+                for trial in tunings[task].trials_of(method)
+            ]
     return trials
