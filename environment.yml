@@ -1,7 +1,6 @@
 name: npsuite
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.12
   - pytorch-cpu>=2.10 # for a GPU, replace with pytorch-gpu

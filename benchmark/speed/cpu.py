@@ -18,7 +18,7 @@ from benchmark.running.training import Trainer, unpadded
 from benchmark.speed.timing import Result, Work, duration, faster, side_by_side, skipped
 from benchmark.tasks.acrobot import EPISODE_STEPS, TRAINING_EPISODES, Acrobot, AcrobotSettings
 
-WIDE_ENCODER = {"encoder_width": 128, "latent_size": 32}
+WIDE_ENCODER = {"encoder_width": 128, "encoder_depth": 3, "latent_size": 32}
 MATRIX_SIZE = 1024
 
 
@@ -58,7 +58,7 @@ def results() -> Iterator[Result]:
     yield maml(width=40, context=10, target=8)
     yield cnp()
     for method in ("cnp", "np", "moe_np"):
-        yield over_floor(method, "encoder width 128", WIDE_ENCODER)
+        yield over_floor(method, "encoder of 3 × 128", WIDE_ENCODER)
         yield over_floor(method, "Table 1's networks", {})
     yield acrobot()
     yield command("Dry run of `all`, in an empty folder", "10 s", "make", "all", "--dry-run")
@@ -76,7 +76,7 @@ def maml(width: int, context: int, target: float) -> Result:
 
 
 def cnp() -> Result:
-    work = "CNP update, encoder width 128"
+    work = "CNP update, encoder of 3 × 128"
     if not find_spec("neuralprocesses"):
         return skipped(work, "neuralprocesses")
     update = Update("cnp", 50, **WIDE_ENCODER)

@@ -7,7 +7,8 @@ budgets:
   smoke:
     all: {steps: 20, batch_size: 4, training_tasks: 16, test_tasks: 2, width: 16}
   standard:
-    all: {steps: 2500}
+    # With the authors' encoder of 3 × 32, a short run often ends before it has used its context.
+    all: {steps: 2500, encoder_width: 128, encoder_depth: 1}
   paper:
     all: {steps: 50000, points: 200, training_tasks: 8192, width: 400, depth: 6}
 
@@ -18,8 +19,8 @@ tuning:
   metric: mse
   best: lowest
   where: {context: 50}
-  # Neural processes begin to use their context only after 1,000 steps or more. Trials that end
-  # sooner favour rates at which they never do.
+  # Neural processes begin to use their context late in a run. Trials that end sooner can favour
+  # rates at which they never do.
   share_of_steps: 1.0
   methods: [cnp, np, fcrl, maml, cavia, moe_np, blind]
   trials:

@@ -1,0 +1,9 @@
+# Written by the `tune` target. Scores are on validation tasks; .nan marks divergence.
+chosen: {lr: 0.01}
+seed: 999
+steps: 2500
+trials:
+- {lr: 0.002, mse: 0.000820687}
+- {lr: 0.003, mse: 0.000803868}
+- {lr: 0.005, mse: 0.000785511}
+- {lr: 0.01, mse: 0.000767319}

@@ -1,0 +1,9 @@
+# Written by the `tune` target. Scores are on validation tasks; .nan marks divergence.
+chosen: {lr: 0.005}
+seed: 999
+steps: 2500
+trials:
+- {lr: 0.002, mse: 0.000484856}
+- {lr: 0.003, mse: 0.000208988}
+- {lr: 0.005, mse: 0.000199146}
+- {lr: 0.01, mse: 0.000779407}
