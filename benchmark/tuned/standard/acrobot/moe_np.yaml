@@ -1,9 +1,9 @@
 # Written by the `tune` target. Scores are on validation tasks; .nan marks divergence.
-chosen: {lr: 0.005}
+chosen: {lr: 0.01}
 seed: 999
 steps: 2500
 trials:
-- {lr: 0.002, mse: 0.000288934}
-- {lr: 0.003, mse: 0.00020652}
-- {lr: 0.005, mse: 0.000148403}
-- {lr: 0.01, mse: 0.000776282}
+- {lr: 0.002, mse: 0.000228944}
+- {lr: 0.003, mse: 0.00016788}
+- {lr: 0.005, mse: 0.000187041}
+- {lr: 0.01, mse: 0.000129518}
