@@ -137,7 +137,7 @@ def interval(result: dict[str, Any], column: Column) -> str:
 
 def as_reported(result: dict[str, Any], column: Column) -> str:
     values = [result[name] for name in ("paper", "paper_spread") if name in result]
-    return " ± ".join(f"{v * column.scale:g}" for v in values if pd.notna(v)) or ABSENT
+    return " ± ".join(str(round(v * column.scale, 9)) for v in values if pd.notna(v)) or ABSENT
 
 
 def number(value: float, column: Column) -> str:
