@@ -1,0 +1,99 @@
+"""The shipped results still describe this code, and the docs still quote them."""
+
+import io
+import json
+
+import pandas as pd
+import pytest
+from support import available
+
+from benchmark.experiments import experiment_names
+from benchmark.paths import PUBLISHED, SOURCE_ROOT
+from benchmark.rendering.outputs import render
+from benchmark.resolving import resolve
+from benchmark.running import replay
+from benchmark.selections import Selection, output_paths
+from benchmark.workflow.publishing import replay_path
+
+SELECTIONS = [
+    Selection.model_validate_json(path.read_bytes())
+    for path in sorted(SOURCE_ROOT.glob("results/published/*.runs.json"))
+]
+CELLS = {entry.cell.key: entry.cell for selection in SELECTIONS for entry in selection.entries}
+TOLERANCE = {"rel": 2e-4, "abs": 1e-6}  # library versions and processors round differently
+
+every_cell = pytest.mark.parametrize("cell", CELLS.values(), ids=lambda c: f"{c.task}-{c.method}")
+every_selection = pytest.mark.parametrize("selection", SELECTIONS, ids=lambda s: s.experiment)
+
+
+@pytest.fixture(autouse=True)
+def _in_the_checkout(monkeypatch):
+    monkeypatch.chdir(SOURCE_ROOT)
+
+
+def stored(cell):
+    return json.loads(replay_path(cell).read_bytes())
+
+
+def rerun(cell):
+    return f"{cell.method} on {cell.task} has changed. Rerun and publish: {cell.run(0).command}"
+
+
+def test_every_experiment_is_published():
+    assert [selection.experiment for selection in SELECTIONS] == experiment_names()
+
+
+@every_cell
+def test_a_published_cell_replays(cell):
+    available(cell.method)
+    assert replay.method_trace(cell) == pytest.approx(stored(cell)["method"], **TOLERANCE), rerun(
+        cell
+    )
+    assert replay.data_trace(cell) == pytest.approx(stored(cell)["data"], **TOLERANCE), rerun(cell)
+
+
+@every_cell
+def test_a_published_cells_command_still_gives_its_settings(cell):
+    available(cell.method)
+    today = resolve(cell.task, cell.method, cell.budget, cell.changes)
+    assert cell.settings.items() <= today.settings.items(), rerun(cell)
+
+
+@pytest.mark.parametrize(
+    ("method", "change"),
+    [
+        ("np", {"test_samples": 1}),
+        ("fcrl", {"temperature": 0.45}),
+        ("moe_np", {"temperature": 0.2}),
+        ("maml", {"inner_lr": 0.27}),
+        ("cnp", {"min_sd": 0.012}),
+    ],
+)
+def test_replay_notices_a_small_change_of_behaviour(method, change):
+    usual, changed = (resolve("acrobot", method, overrides=each) for each in ({}, change))
+    assert replay.method_trace(changed) != pytest.approx(replay.method_trace(usual), **TOLERANCE)
+
+
+@every_selection
+def test_outputs_redraw_from_the_shipped_records(selection):
+    redrawn = render(selection, PUBLISHED)
+    for suffix, path in output_paths(selection.experiment, PUBLISHED).items():
+        if suffix.endswith(".csv"):
+            pd.testing.assert_frame_equal(
+                pd.read_csv(io.StringIO(redrawn[suffix])), pd.read_csv(path)
+            )
+        elif suffix in (".png", ".pdf"):  # their bytes depend on the version of Matplotlib
+            assert redrawn[suffix][:4] == path.read_bytes()[:4]
+        else:
+            assert redrawn[suffix] == path.read_text("utf-8")
+
+
+def test_no_method_scores_above_the_true_density():
+    summary = pd.read_csv(output_paths("moenp_fig3", PUBLISHED)[".csv"])
+    scores = summary[summary.metric == "log_likelihood"].set_index("method")
+    assert scores.groupby("variant")["mean"].idxmax().tolist() == ["oracle", "oracle"]
+
+
+def test_the_readme_shows_the_published_table():
+    table = output_paths("moenp_table1", PUBLISHED)[".md"].read_text("utf-8")
+    assert table in (SOURCE_ROOT / "README.md").read_text("utf-8")
