@@ -10,7 +10,6 @@ dependencies:
   - imageio # gymnasium's MuJoCo environments import it
   - pandas
   - seaborn
-  - pyarrow-core # for neuralprocesses; pip's build loads a libstdc++ that breaks conda's SciPy
   # learn2learn needs these three
   - numpy<2
   - torchvision
@@ -20,4 +19,4 @@ dependencies:
       - snakemake>=9.27,<10
       # The option rebuilds its Cython output, which is stale for Python 3.11 and later.
       - learn2learn==0.2.0 --config-settings=--build-option=build_ext
-      - --editable .[dev,slurm,speed]
+      - --editable .[dev]
