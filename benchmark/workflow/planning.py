@@ -16,7 +16,7 @@ TUNING_SEED = 999
 
 
 def make_plan(options: Options) -> Plan:
-    check_setting_names(options)
+    respell_settings(options)
     plan = Plan(options=options)
     for name in experiment_names():
         try:
@@ -30,8 +30,8 @@ def make_plan(options: Options) -> Plan:
     return plan
 
 
-def check_setting_names(options: Options) -> None:
-    """Catch a misspelt setting even where no requested table would have used it."""
+def respell_settings(options: Options) -> None:
+    """Give settings their proper names, refusing a bad one even if no table would use it."""
     for method, values in options.settings.items():
         methods = catalog.method_names() if method == ALL else [method]
         names = {
@@ -77,8 +77,6 @@ def experiments_using(cell: Cell) -> list[str]:
 
 def tuning_trials(options: Options) -> list[Run]:
     """Runs on validation tasks, the same number for each method of a task."""
-    if options.settings:
-        raise UserError("tune tunes the budget's own settings; give it without `settings`.")
     tunings = {task: tuning for task in catalog.task_names() if (tuning := protocol(task).tuning)}
     listed = [(task, method) for task, tuning in tunings.items() for method in tuning.methods]
     trials = []

@@ -16,7 +16,7 @@ def publish(selections: list[Selection]) -> None:
     process.configure()
     shipped = {selection.experiment: selection.budget for selection in stored_selections(PUBLISHED)}
     for selection in selections:
-        if selection.budget == "smoke" != shipped.get(selection.experiment, "smoke"):
+        if selection.budget == "smoke" and shipped.get(selection.experiment, "smoke") != "smoke":
             raise UserError(f"Smoke results would replace the published {selection.experiment}.")
     # All are read first, so that a damaged one stops the work before anything has changed.
     for record in [records.read(run) for selection in selections for run in selection.runs]:

@@ -55,8 +55,12 @@ class Wiring:
         """The runs' records. On a GPU, one job stands for a cell's missing ones."""
         if self.options.device == "cpu":
             return [str(run.record_path()) for run in runs]
-        inputs = [run.record_path() for run in runs if run.record_path().exists()]
-        missing = [run for run in runs if not run.record_path().exists()]
+        inputs, missing = [], []
+        for run in runs:
+            if (record := run.record_path()).exists():
+                inputs.append(record)
+            else:
+                missing.append(run)
         for cell, of_cell in groupby(missing, lambda run: run.cell):
             seeds = [str(run.seed) for run in of_cell]
             for first in range(0, len(seeds), SEEDS_TOGETHER["cuda"]):
@@ -94,6 +98,8 @@ class Wiring:
 
     def tuning_inputs(self, _: Any) -> list[str]:
         with reported():
+            if self.options.settings:
+                raise UserError("tune tunes the budget's own settings; give it without `settings`.")
             self.plan.check("tune")
         return self.run_inputs(self.plan.trials)
 
