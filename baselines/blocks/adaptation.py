@@ -35,9 +35,9 @@ def adapt(
                 values = [value.detach().requires_grad_() for value in values]
             # Tasks share no row, so the gradient of the sum holds each task's own gradient.
             error = context.mean(squared_error(model(context.x, values), context.y)).sum()
-            gradients = torch.autograd.grad(error, values, create_graph=meta_training)
-            values = [
-                value.add(gradient, alpha=-settings.inner_lr)
-                for value, gradient in zip(values, gradients, strict=True)
-            ]
+            # Scaling the error is one product; scaling its gradients would be one per weight.
+            steps = torch.autograd.grad(
+                -settings.inner_lr * error, values, create_graph=meta_training
+            )
+            values = [value + step for value, step in zip(values, steps, strict=True)]
     return values
