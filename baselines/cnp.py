@@ -2,13 +2,13 @@
 
 from torch import Tensor
 
-from baselines.blocks.encoders import EncoderSettings, SetEncoder
+from baselines.blocks.encoders import SecondEncoder, SecondEncoderSettings, SetEncoder
 from baselines.blocks.likelihoods import LikelihoodSettings, likelihood
 from baselines.blocks.networks import ConditionedMLP
 from benchmark.contracts import Batch, Method, Points, Prediction, Shapes
 
 
-class CNPSettings(LikelihoodSettings, EncoderSettings):
+class CNPSettings(LikelihoodSettings, SecondEncoderSettings):
     pass
 
 
@@ -21,15 +21,19 @@ class CNP(Method):
         super().__init__(settings, shapes)
         self.likelihood = likelihood(settings, shapes)
         self.encoder = SetEncoder(settings, shapes, settings.latent_size)
+        self.second = SecondEncoder(settings, shapes)
         self.decoder = ConditionedMLP(
-            shapes.x, settings.latent_size, *[settings.width] * settings.depth, self.likelihood.size
+            shapes.x, self.second.size, *[settings.width] * settings.depth, self.likelihood.size
         )
 
     def loss(self, batch: Batch) -> Tensor:
-        return self.prediction_loss(self.encoder(batch.context), batch.target)
+        return self.prediction_loss(self.encode(batch.context), batch.target)
+
+    def encode(self, context: Points) -> Tensor:
+        return self.second.append_to(self.encoder(context), context)
 
     def prediction_loss(self, z: Tensor, target: Points) -> Tensor:
         return target.mean(self.likelihood.loss(self.decoder(target.x, z), target.y)).mean()
 
     def predict(self, context: Points, x: Tensor) -> Prediction:
-        return self.likelihood.predict(self.decoder(x, self.encoder(context)))
+        return self.likelihood.predict(self.decoder(x, self.encode(context)))

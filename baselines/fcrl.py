@@ -39,7 +39,8 @@ class FCRL(CNP):
 
     def loss(self, batch: Batch) -> Tensor:
         embeddings = self.encoder.embed(batch.context)
-        misfit = self.prediction_loss(self.encoder.pool(embeddings, batch.context), batch.target)
+        z = self.second.append_to(self.encoder.pool(embeddings, batch.context), batch.context)
+        misfit = self.prediction_loss(z, batch.target)
         contrast = self.contrastive_loss(embeddings, batch.context)
         return misfit + self.settings.contrastive_weight * contrast
 

@@ -15,11 +15,11 @@ from baselines.blocks.encoders import SetEncoder
 from baselines.blocks.gaussians import latent, sample, sample_for_prediction
 from baselines.blocks.likelihoods import likelihood
 from baselines.blocks.networks import MLP, ConditionedMLP
-from baselines.np import NPSettings
+from baselines.blocks.variational import LatentSettings
 from benchmark.contracts import Batch, Method, Points, Prediction, Shapes
 
 
-class MoENPSettings(NPSettings):
+class MoENPSettings(LatentSettings):
     experts: int = Field(3, ge=1, le=100)
     """K, the number of expert latent variables."""
     gate_width: int = Field(32, ge=1, le=8192)

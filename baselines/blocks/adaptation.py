@@ -23,6 +23,7 @@ def adapt(
     values: list[Tensor],
     context: Points,
     settings: AdaptationSettings,
+    steps: int | None = None,
 ) -> list[Tensor]:
     """Fit `model(x, values)` to the context, where each value has one row per task.
 
@@ -30,14 +31,14 @@ def adapt(
     """
     meta_training = torch.is_grad_enabled()
     with torch.enable_grad():
-        for _ in range(settings.inner_steps):
+        for _ in range(steps or settings.inner_steps):
             if not meta_training:
                 values = [value.detach().requires_grad_() for value in values]
             # Tasks share no row, so the gradient of the sum holds each task's own gradient.
             error = context.mean(squared_error(model(context.x, values), context.y)).sum()
             # Scaling the error is one product; scaling its gradients would be one per weight.
-            steps = torch.autograd.grad(
+            moves = torch.autograd.grad(
                 -settings.inner_lr * error, values, create_graph=meta_training
             )
-            values = [value + step for value, step in zip(values, steps, strict=True)]
+            values = [value + move for value, move in zip(values, moves, strict=True)]
     return values

@@ -22,6 +22,12 @@ def latent(outputs: Tensor) -> Normal:
     return gaussian(outputs, min_sd=1e-3, sd_offset=-3.0)
 
 
+def bounded_latent(outputs: Tensor) -> Normal:
+    """q(z | set) with an sd between 0.1 and 1, as in Kim et al. (2019)."""
+    mean, raw_sd = outputs.chunk(2, dim=-1)
+    return Normal(mean, 0.1 + 0.9 * raw_sd.sigmoid(), validate_args=False)
+
+
 def sample(normal: Normal, noise: Generator) -> Tensor:
     """One reparameterised draw. `Normal.rsample` would use the global generator."""
     return normal.loc + normal.scale * _standard_normal(normal.loc.shape, normal.loc, noise)
