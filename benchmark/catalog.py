@@ -3,6 +3,7 @@
 import importlib
 import importlib.util
 import pkgutil
+from functools import cache
 from typing import TYPE_CHECKING, Any, get_type_hints
 
 from benchmark.errors import UserError, choose
@@ -34,8 +35,27 @@ def method_class(name: str) -> "type[Method]":
     return _defined_in(f"{METHODS}.{choose('method', name, method_names())}", Method)
 
 
-def settings_class(owner: type) -> "type[Settings]":
-    return get_type_hints(owner)["settings"]
+def settings_class(owner: type, expert: str | None = None) -> "type[Settings]":
+    """What a task or a method can be given. A host's settings are joined by its expert's."""
+    model = get_type_hints(owner)["settings"]
+    if is_host(owner):
+        return _joined(model, expert or model.model_fields["expert"].default)
+    return model
+
+
+@cache
+def _joined(model: Any, expert: str) -> Any:
+    inner = method_class(expert)
+    if is_host(inner) or expert == "oracle":
+        raise UserError(f"{expert} cannot be the expert of another method.")
+    members = {"__module__": model.__module__, "expert_class": inner}
+    return type(model.__name__, (model, settings_class(inner)), members)
+
+
+def is_host(owner: type) -> bool:
+    from benchmark.contracts import HostSettings
+
+    return issubclass(get_type_hints(owner)["settings"], HostSettings)
 
 
 def missing_packages(method: "type[Method]") -> list[str]:

@@ -47,6 +47,10 @@ class Points:
     def to(self, device: torch.device) -> "Points":
         return Points(self.x.to(device), self.y.to(device), self.mask.to(device))
 
+    def masked(self, keep: Tensor) -> "Points":
+        """The same slots, with those where `keep` is false turned into padding."""
+        return Points(self.x, self.y, self.mask * keep)
+
     @property
     def slots(self) -> int:
         """The number of points per task, padding included."""
@@ -62,8 +66,8 @@ class Points:
         return self.mask / self.mask.sum(dim=1, keepdim=True).clamp(min=1)
 
     def mean(self, values: Tensor) -> Tensor:
-        """Average per-point values (tasks, points) within each task."""
-        return (values * self.weights).sum(dim=1)
+        """Average per-point values (..., tasks, points) within each task."""
+        return (values * self.weights).sum(dim=-1)
 
 
 @dataclass(frozen=True)
@@ -87,8 +91,7 @@ class Batch:
         fewest, most = context_sizes
         size = torch.randint(fewest, most + 1, (), generator=generator, device=generator.device)
         in_context = torch.arange(target.slots, device=generator.device) < size
-        context = Points(target.x, target.y, target.mask * in_context)
-        held_out = Points(target.x, target.y, target.mask * ~in_context)
+        context, held_out = target.masked(in_context), target.masked(~in_context)
         return cls(context[:, :most], target, held_out[:, fewest:])
 
 
@@ -103,6 +106,17 @@ class Settings(BaseModel):
 class MethodSettings(Settings):
     lr: float = Field(1e-3, gt=0)
     """Adam's initial learning rate, which a cosine takes to zero."""
+
+
+class HostSettings(MethodSettings):
+    """For a method with another inside it, which it makes by `expert_class(settings, shapes)`.
+
+    The referee adds the expert's settings to these, at the values that it has as a baseline.
+    """
+
+    expert: str = "cnp"
+    """The method inside this one. Its settings can be given here too."""
+    expert_class: ClassVar[type["Method"]]
 
 
 class Method(nn.Module):
@@ -143,7 +157,10 @@ class Method(nn.Module):
         raise NotImplementedError(f"{type(self).__name__} does not define `predict`.")
 
     def diagnose(self, context: Points, target: Points) -> dict[str, Tensor]:
-        """Internals for figures, each (tasks, points, ...). No prediction is scored from them."""
+        """Internals for figures, each (tasks, points, ...). No prediction is scored from them.
+
+        Where an evaluation asks, the record keeps the mean of each that is (tasks, points).
+        """
         return {}
 
 
@@ -161,6 +178,8 @@ class Evaluation:
     """The component (tasks, points) that generated each point, where the data are a mixture."""
     swap_contexts: bool = False
     """Whether to score each task with another task's context as well."""
+    diagnostics: bool = False
+    """Whether to record the means of the method's diagnostics."""
 
     @property
     def context(self) -> Points:
@@ -172,6 +191,8 @@ class TaskSettings(Settings):
     """Training updates."""
     batch_size: int = Field(16, ge=2, le=4096)
     """Tasks in an update."""
+    scores_per_decade: int = Field(0, ge=0, le=100)
+    """If not 0, score at step 0 and then this many times per tenfold of steps."""
 
 
 class Task:

@@ -45,11 +45,20 @@ class Tuned(BaseModel):
     trials: list[dict[str, Any]]
 
 
-class Protocol(BaseModel):
+class Layered(BaseModel):
+    """Settings for every budget, and for each."""
+
     model_config = ConfigDict(extra="forbid")
 
     common: Layer = {}
     budgets: dict[str, Layer] = {}
+
+    def layers(self, budget: str) -> list[Layer]:
+        """The later wins."""
+        return [self.common, self.budgets.get(budget, {})]
+
+
+class Protocol(Layered):
     same_settings_as: dict[str, str] = {}
     tuning: Tuning | None = None
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from benchmark import catalog
-from benchmark.contracts import Method, MethodSettings, Task
+from benchmark.contracts import Method, MethodSettings, Settings, Task
 from benchmark.errors import UserError, choose
 from benchmark.paths import BUDGETS
 from benchmark.protocols import ALL, Layer, protocol, tuned_settings
@@ -26,65 +26,99 @@ def resolve(
     task = choose("task", task, catalog.task_names())
     method = choose("method", method, catalog.method_names())
     budget = choose("budget", budget, BUDGETS)
-    task_class, method_class = catalog.task_class(task), catalog.method_class(method)
-    if missing := catalog.missing_packages(method_class):
-        raise UserError(f"{method} needs {', '.join(missing)}, which environment.yml installs.")
+    expert = expert_of(task, method, budget, overrides)
+    parts = {name: catalog.method_class(name) for name in (method, expert) if name}
+    for name, part in parts.items():
+        if missing := catalog.missing_packages(part):
+            raise UserError(f"{name} needs {', '.join(missing)}, which environment.yml installs.")
 
-    names = setting_names(task, method)
+    names = setting_names(task, method, expert)
     owner = protocol(task).settings_owner(method)
-    usual = for_method(protocol(task).common, owner, names)
-    usual |= for_method(protocol(task).budgets.get(budget, {}), owner, names)
-    usual |= tuned_settings(task, owner, budget)
+    usual: dict[str, Any] = {}
+    for layer in protocol(task).layers(budget):
+        usual |= for_method(layer, owner, names, expert)
+    for name in filter(None, (expert, owner)):
+        usual |= tuned_settings(task, name, budget)
     wanted = usual | with_valid_keys(f"setting of {method} on {task}", overrides, names)
+    if expert:
+        wanted["expert"] = expert
 
-    task_settings = _settings_of(task_class, wanted, task)
-    method_settings = _settings_of(method_class, wanted, method)
-    unchanged = _settings_of(task_class, usual, task) | _settings_of(method_class, usual, method)
+    of_task = catalog.settings_class(catalog.task_class(task))
+    of_method = catalog.settings_class(parts[method], expert)
+    task_settings = _checked(of_task, wanted, task)
+    method_settings = _checked(of_method, wanted, method)
+    unchanged = _checked(of_task, usual, task) | _checked(of_method, usual, method)
     cell = Cell(
         task=task,
         method=method,
-        label=method_class.label or method,
+        label=parts[method].label or method,
         budget=budget,
         split=choose("split", split, SPLITS),
         task_settings=task_settings,
         method_settings=method_settings,
         changes=differences(task_settings | method_settings, unchanged),
-        source=cell_source(task, method),
+        source=source_of(task, *parts),
     )
-    if objection := method_class.objection(build(cell)[0]):
-        raise UserError(f"{method} cannot do {task}: {objection}.")
+    for name, part in parts.items():
+        if objection := part.objection(build(cell)[0]):
+            raise UserError(f"{name} cannot do {task}: {objection}.")
     return cell
 
 
 def build(cell: Cell) -> tuple[Task, type[Method], MethodSettings]:
     task, method = catalog.task_class(cell.task), catalog.method_class(cell.method)
-    method_settings = catalog.settings_class(method)(**cell.method_settings)
+    method_settings = catalog.settings_class(method, _expert_in(cell))(**cell.method_settings)
     assert isinstance(method_settings, MethodSettings)
     return task(catalog.settings_class(task)(**cell.task_settings)), method, method_settings
 
 
-def cell_source(task: str, method: str) -> str:
-    return source_digest([f"{catalog.TASKS}.{task}", f"{catalog.METHODS}.{method}", *REFEREE])
+def source_of(task: str, *methods: str) -> str:
+    modules = [f"{catalog.METHODS}.{method}" for method in methods]
+    return source_digest([f"{catalog.TASKS}.{task}", *modules, *REFEREE])
 
 
-def setting_names(task: str, method: str) -> list[str]:
-    of_method = catalog.settings_class(catalog.method_class(method)).model_fields
+def is_current(cell: Cell) -> bool:
+    """Whether the code is still that from which the cell was resolved."""
+    return cell.source == source_of(cell.task, *filter(None, (cell.method, _expert_in(cell))))
+
+
+def expert_of(task: str, method: str, budget: str, *given: Mapping[str, Any] | None) -> str | None:
+    """The method inside this one, if it is a host. It decides what other settings there are."""
+    method_class = catalog.method_class(method)
+    if not catalog.is_host(method_class):
+        return None
+    expert = catalog.settings_class(method_class).model_fields["expert"].default
+    for settings in [*(layer.get(method) for layer in protocol(task).layers(budget)), *given]:
+        expert = {name.lower(): v for name, v in (settings or {}).items()}.get("expert", expert)
+    return choose("expert", expert, catalog.method_names())
+
+
+def setting_names(task: str, method: str, expert: str | None = None) -> list[str]:
+    of_method = catalog.settings_class(catalog.method_class(method), expert).model_fields
     of_task = catalog.settings_class(catalog.task_class(task)).model_fields
     if shared := sorted(of_method.keys() & of_task.keys()):
         raise UserError(f"{method} and {task} both have a setting {shared[0]!r}; rename one.")
     return [*of_method, *of_task]
 
 
-def for_method(layer: Layer, method: str, names: list[str]) -> dict[str, Any]:
-    shared = {name: value for name, value in layer.get(ALL, {}).items() if name in names}
-    return shared | with_valid_keys(f"setting of {method}", layer.get(method), names)
+def for_method(
+    layer: Layer, method: str, names: list[str], expert: str | None = None
+) -> dict[str, Any]:
+    found = {name: value for name, value in layer.get(ALL, {}).items() if name in names}
+    for owner in filter(None, (expert, method)):
+        found |= with_valid_keys(f"setting of {owner}", layer.get(owner), names)
+    return found
 
 
 def differences(settings: Mapping[str, Any], usual: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if value != usual.get(name)}
 
 
-def _settings_of(owner: type, values: Mapping[str, Any], name: str) -> dict[str, Any]:
-    model = catalog.settings_class(owner)
+def _expert_in(cell: Cell) -> str | None:
+    is_host = catalog.is_host(catalog.method_class(cell.method))
+    return cell.method_settings["expert"] if is_host else None
+
+
+def _checked(model: type[Settings], values: Mapping[str, Any], name: str) -> dict[str, Any]:
     own = {key: value for key, value in values.items() if key in model.model_fields}
     return validated(model, own, f"{name} setting").model_dump(mode="json")

@@ -12,10 +12,13 @@ from benchmark import catalog
 from benchmark.contracts import Batch, Points, Shapes
 from benchmark.paths import SOURCE_ROOT
 from benchmark.resolving import resolve
+from benchmark.running.replay import Generated
 from benchmark.running.runner import execute
 from benchmark.running.seeding import generator, global_stream
 
 SHAPES = Shapes(x=3, y=2)
+SMALL = dict.fromkeys(["width", "encoder_width", "latent_size", "token_size", "channels"], 8)
+SMALL |= {"heads": 2, "layers": 2, "levels": 2, "points_per_unit": 8, "extent": 5}
 NPSUITE = [sys.executable, "-m", "benchmark"]
 
 
@@ -26,14 +29,21 @@ def available(name):
     return method
 
 
-def make_method(name, **settings):
+def shapes_for(name):
+    """Several inputs, unless the method takes only one."""
+    return Shapes(x=1, y=2) if available(name).objection(Generated(SHAPES)) else SHAPES
+
+
+def small_settings(name, **settings):
+    model = catalog.settings_class(available(name), settings.get("expert"))
+    return model(**{k: v for k, v in SMALL.items() if k in model.model_fields} | settings)
+
+
+def make_method(name, shapes=None, **settings):
     """A small method in float64."""
-    method = available(name)
-    model = catalog.settings_class(method)
-    small = {k: 8 for k in ("width", "encoder_width", "latent_size") if k in model.model_fields}
     with global_stream("test"):
-        made = method(model(**small | settings), SHAPES).double()
-    return reseeded(made)
+        made = available(name)(small_settings(name, **settings), shapes or shapes_for(name))
+    return reseeded(made.double())
 
 
 def reseeded(method):
@@ -41,9 +51,9 @@ def reseeded(method):
     return method
 
 
-def make_points(tasks=3, count=12, seed=0):
+def make_points(tasks=3, count=12, seed=0, inputs=SHAPES.x):
     values = torch.randn(tasks, count, 5, generator=generator("points", seed), dtype=torch.float64)
-    return Points.of(values[..., :3], values[..., 3:])
+    return Points.of(values[..., :inputs], values[..., 3:])
 
 
 def make_batch(points=None, context=5):

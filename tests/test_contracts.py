@@ -1,10 +1,11 @@
 """What holds for every method. A new file in baselines/ joins these tests by itself."""
 
 import ast
+from functools import partial
 
 import pytest
 import torch
-from support import SHAPES, available, make_batch, make_method, make_points, reseeded
+from support import available, make_batch, make_method, make_points, reseeded, shapes_for
 from torch.testing import assert_close
 from torch.utils._python_dispatch import TorchDispatchMode
 
@@ -18,6 +19,9 @@ from benchmark.running.seeding import generator
 from benchmark.running.training import Trainer, unpadded
 
 CASES = [(name, {}) for name in catalog.method_names() if name != "oracle"] + [
+    ("anp", {"self_attention": True, "importance_samples": 2, "pooled_depth": 1}),
+    ("atnp", {"sparse": True, "gate": "gumbel", "expert": "anp"}),
+    ("np", {"second_encoder": True, "bounded_latent_sd": True}),
     ("np", {"loss": "squared_error"}),
     ("maml", {"inner_steps": 2}),
     ("moe_np", {"stochastic_experts": False}),
@@ -25,6 +29,11 @@ CASES = [(name, {}) for name in catalog.method_names() if name != "oracle"] + [
     ("moe_np", {"loss": "squared_error"}),
 ]
 pytestmark = pytest.mark.parametrize(("name", "settings"), CASES, ids=str)
+
+
+@pytest.fixture
+def draw(name):
+    return partial(make_points, inputs=shapes_for(name).x)
 
 
 def scores(method, context, target):
@@ -41,8 +50,8 @@ def step(method, batch):
 
 def trainer_of(name, settings, steps=3, seed=0):
     method = available(name)
-    settings = catalog.settings_class(method)(**settings)
-    return Trainer(Generated(SHAPES, steps), method, settings, ("test", seed))
+    settings = catalog.settings_class(method, settings.get("expert"))(**settings)
+    return Trainer(Generated(shapes_for(name), steps), method, settings, ("test", seed))
 
 
 def trained(trainer):
@@ -51,61 +60,61 @@ def trained(trainer):
     return trainer
 
 
-def test_a_task_alone_and_in_a_batch_get_the_same_prediction(name, settings):
-    method, context, target = make_method(name, **settings), make_points(), make_points(seed=1)
+def test_a_task_alone_and_in_a_batch_get_the_same_prediction(name, settings, draw):
+    method, context, target = make_method(name, **settings), draw(), draw(seed=1)
     assert_close(scores(method, context[1:2], target[1:2]), scores(method, context, target)[1:2])
 
 
-def test_a_target_does_not_depend_on_other_targets(name, settings):
-    method, context, target = make_method(name, **settings), make_points(), make_points(seed=1)
+def test_a_target_does_not_depend_on_other_targets(name, settings, draw):
+    method, context, target = make_method(name, **settings), draw(), draw(seed=1)
     assert_close(scores(method, context, target[:, 4:5]), scores(method, context, target)[:, 4:5])
 
 
-def test_shuffling_or_padding_the_context_changes_nothing(name, settings):
-    method, points, target = make_method(name, **settings), make_points(), make_points(seed=1)
+def test_shuffling_or_padding_the_context_changes_nothing(name, settings, draw):
+    method, points, target = make_method(name, **settings), draw(), draw(seed=1)
     expected = scores(method, points[:, :5], target)
     padded = Points(points.x, points.y, points.mask * (torch.arange(12) < 5))
     assert_close(scores(method, points[:, [3, 0, 4, 2, 1]], target), expected)
     assert_close(scores(method, padded, target), expected)
 
 
-def test_only_the_control_ignores_its_context(name, settings):
-    method, target = make_method(name, **settings), make_points(seed=1)
-    first, second = (scores(method, make_points(seed=seed), target) for seed in (2, 3))
+def test_only_the_control_ignores_its_context(name, settings, draw):
+    method, target = make_method(name, **settings), draw(seed=1)
+    first, second = (scores(method, draw(seed=seed), target) for seed in (2, 3))
     assert torch.equal(first, second) == (name == "blind")
 
 
-def test_predicting_leaves_the_method_unchanged(name, settings):
+def test_predicting_leaves_the_method_unchanged(name, settings, draw):
     method = make_method(name, **settings)
-    scores(method, make_points(), make_points(seed=1))
+    scores(method, draw(), draw(seed=1))
     assert_close(method.state_dict(), make_method(name, **settings).state_dict(), rtol=0, atol=0)
 
 
-def test_one_context_point_is_enough(name, settings):
+def test_one_context_point_is_enough(name, settings, draw):
     method = make_method(name, **settings)
-    loss, parameters = step(method, unpadded(make_batch(context=1)))
+    loss, parameters = step(method, unpadded(make_batch(draw(), context=1)))
     assert all(values.isfinite().all() for values in [loss, *parameters])
-    assert scores(method, make_points(count=1), make_points()).isfinite().all()
+    assert scores(method, draw(count=1), draw()).isfinite().all()
 
 
-def test_padding_does_not_change_an_update(name, settings):
-    padded = Batch.split(make_points(), (2, 11), generator("split"))
+def test_padding_does_not_change_an_update(name, settings, draw):
+    padded = Batch.split(draw(), (2, 11), generator("split"))
     assert unpadded(padded).context.slots < padded.context.slots
     assert unpadded(padded).held_out.slots < padded.held_out.slots
     steps = [step(make_method(name, **settings), batch) for batch in (padded, unpadded(padded))]
     assert_close(*steps)
 
 
-def test_every_parameter_is_trained(name, settings):
+def test_every_parameter_is_trained(name, settings, draw):
     before = make_method(name, **settings).named_parameters()
-    _, after = step(make_method(name, **settings), make_batch())
+    _, after = step(make_method(name, **settings), make_batch(draw()))
     for (label, old), new in zip(before, after, strict=True):
         assert (new - old).abs().max() > 1e-13, label
 
 
 def test_training_reduces_the_error(name, settings):
     trainer = trainer_of(name, settings | {"lr": 3e-3}, steps=60)
-    scorer = Scorer(Generated(SHAPES), trainer.method, ("test", 0), "test")
+    scorer = Scorer(Generated(shapes_for(name)), trainer.method, ("test", 0), "test")
     before = scorer.scores()[0]
     trained(trainer)
     assert before["metric"] == "mse"
@@ -142,7 +151,9 @@ class Operations(TorchDispatchMode):
         else:
             assert not tags & set(operation.tags), f"{operation} reads a tensor on the host"
         assert operation is not torch.ops.aten.lift_fresh.default, "a copy from the host"
-        plain = [a.shape if isinstance(a, torch.Tensor) else a for a in args if type(a) is not list]
+        plain = [
+            a.shape if isinstance(a, torch.Tensor) else repr(a) for a in args if type(a) is not list
+        ]
         if operation.namespace == "aten":
             self.seen.append((operation, plain))
         return operation(*args, **(kwargs or {}))
@@ -152,6 +163,8 @@ class Operations(TorchDispatchMode):
 def test_a_capturable_update_has_fixed_shapes_and_no_host_reads(name, settings, task):
     if not available(name).capturable:
         pytest.skip("runs eagerly")
+    if objection := available(name).objection(build(resolve(task, "cnp", "smoke"))[0]):
+        pytest.skip(objection)
     trainer = Trainer(*build(resolve(task, name, "smoke", settings)), ("test", 0))
     trainer.keeps_padding = True
     trainer.advance()

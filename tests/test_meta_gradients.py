@@ -1,3 +1,5 @@
+import copy
+
 import pytest
 import torch
 from support import make_batch, make_method, make_points
@@ -52,3 +54,33 @@ def test_the_outer_loss_is_on_points_outside_the_context(name):
     method, points = make_method(name), make_points()
     errors = (method.predict(points[:, :5], points.x) - points.y).square()
     assert_close(method.loss(make_batch(points, context=5)), errors[:, 5:].mean())
+
+
+def descended(network, sets, rate):
+    """A copy of the network after a step of plain SGD on each (x, y)."""
+    learner = copy.deepcopy(network)
+    optimizer = torch.optim.SGD(learner.parameters(), lr=rate)
+    for x, y in sets:
+        optimizer.zero_grad()
+        torch.nn.functional.mse_loss(learner(x), y).backward()
+        optimizer.step()
+    return learner
+
+
+def test_reptile_moves_towards_the_mean_of_the_adapted_weights():
+    method, points = make_method("reptile", inner_steps=3, inner_lr=0.2), make_points()
+    start = parameters_to_vector(method.parameters()).detach()
+    ends = [
+        descended(method.network, [(x[i::3], y[i::3]) for i in range(3)], 0.2).parameters()
+        for x, y in zip(points.x, points.y, strict=True)
+    ]
+    end = torch.stack([parameters_to_vector(each) for each in ends]).mean(dim=0)
+    method.update(make_batch(points), torch.optim.SGD(method.parameters(), lr=0.3))
+    assert_close(parameters_to_vector(method.parameters()), start + 0.3 * (end - start))
+
+
+def test_reptile_predicts_after_descent_on_the_context():
+    method, context, x = make_method("reptile", test_inner_steps=7), make_points(), make_points().x
+    learner = descended(method.network, [(context.x[1], context.y[1])] * 7, 0.01)
+    with torch.no_grad():
+        assert_close(method.predict(context, x)[1], learner(x[1]))

@@ -84,6 +84,24 @@ def test_np_loss_is_equation_4():
     assert method.loss(batch).item() == pytest.approx(-elbo / (3 * 12), rel=1e-8)
 
 
+def test_np_with_several_draws_has_the_importance_weighted_bound():
+    method = lively("np", importance_samples=4, second_encoder=True, bounded_latent_sd=True)
+    batch, bound = make_batch(), 0
+    for pairs, eps in zip(
+        batch.target.pairs.numpy(), noise(4, 3, LATENT).swapaxes(0, 1), strict=True
+    ):
+        codes = (np.split(encode(method.encoder, each), 2) for each in (pairs, pairs[:CONTEXT]))
+        q, p = (stats.norm(mean, 0.1 + 0.9 * special.expit(raw)) for mean, raw in codes)
+        r = encode(method.second.encoder, pairs[:CONTEXT])
+        log_weights = [
+            sum(log_density(method, pair[:3], pair[3:], np.r_[z, r]) for pair in pairs)
+            + (p.logpdf(z) - q.logpdf(z)).sum()
+            for z in q.mean() + q.std() * eps
+        ]
+        bound += special.logsumexp(log_weights, b=1 / 4)
+    assert method.loss(batch).item() == pytest.approx(-bound / (3 * 12), rel=1e-8)
+
+
 def test_moe_np_loss_is_equation_8():
     method, batch = lively("moe_np", experts=2), make_batch()
     elbo = 0

@@ -84,7 +84,8 @@ def test_assignment_accuracy_is_up_to_a_relabelling(picks, accuracy):
 @pytest.mark.parametrize("task", catalog.task_names())
 def test_every_method_sees_the_same_batches_for_a_seed(task):
     def third_batch(method, seed):
-        run = resolve(task, method, "smoke").run(seed)
+        # The ATNP paper trains MAML on data of its own, so give it the usual.
+        run = resolve(task, method, "smoke", resolve(task, "cnp", "smoke").task_settings).run(seed)
         trainer = Trainer(*build(run.cell), run.stream)
         trainer.advance()
         trainer.advance()

@@ -18,6 +18,11 @@ ERRORS = {"cnp": [1, 2, 3], "np": [5, 6.1, 7], "blind": [0.1, 0.2, 0.3]}
 AWKWARD = r"a|b *c* <i> 50% & $x_1^2$ \input{x} #~ [d](e)"
 
 
+def write_record(run, rows, seconds=1):
+    facts = {"status": "finished", "training_seconds": seconds}
+    records.write(records.Record(run, facts, {records.METRICS: records.as_csv(rows)}))
+
+
 def table1_of(errors, **config):
     """Table 1 from made-up records, whose errors at 50 context points are given in thousandths."""
     selection = select("moenp_table1", parse({"methods": list(errors), "seeds": 3, **config}))
@@ -27,7 +32,7 @@ def table1_of(errors, **config):
             {"metric": "mse", "value": 9, "context": 15},
             {"metric": "parameters", "value": 1234},
         ]
-        records.write(records.Record(run, {}, {records.METRICS: records.as_csv(rows)}))
+        write_record(run, [{"step": 9} | row for row in rows])
     return render(selection)
 
 
@@ -68,6 +73,43 @@ def test_changed_settings_and_the_smoke_budget_are_announced():
     for suffix in ".csv", ".md", ".tex":
         assert files[suffix].count("lr=0.0003") == (2 if suffix == ".csv" else 1)
         assert ("smoke" if suffix == ".csv" else "mean nothing") in files[suffix]
+
+
+def test_windows_average_over_steps_and_can_change_the_ranking():
+    selection = select("atnp_table2", parse({"methods": "cnp,anp", "seeds": 2}))
+    for run in selection.runs:
+        start, slope = {"cnp": (1, 0), "anp": (1.4, -4e-4)}[run.cell.method]
+        rows = [
+            {"step": step, "metric": "mse", "value": start + slope * step, "contexts": "3 to 49"}
+            for step in (3000, 0, 1, 2, 5, 700)
+        ]
+        write_record(run, rows)
+    files = render(selection)
+    rows = markdown_rows(files[".md"])
+    assert (rows["CNP"][0], rows["ANP"][0]) == ("**1.0000 ± 0.0000**", "1.2000 ± 0.0000")
+    assert (rows["CNP"][-5:-1], rows["ANP"][-5:-1]) == (list("1112"), list("2221"))
+    frame = pd.read_csv(io.StringIO(files[".csv"])).query("method == 'anp' and metric == 'mse'")
+    assert frame["mean"].tolist() == pytest.approx([1.398, 1.38, 1.2, 0.8])
+    assert frame.paper.notna().tolist() == (frame.window == 1000).tolist()
+
+
+def test_times_are_per_step_and_relative_to_cnp():
+    selection = select("atnp_table1", parse({"methods": "anp,cnp", "seeds": 1}))
+    for run, seconds in zip(selection.runs, (4.5, 1.5), strict=True):
+        write_record(run, [{"step": 300, "metric": "mse", "value": 1}], seconds)
+    rows = markdown_rows(render(selection)[".md"])
+    assert (rows["ANP"][::2], rows["CNP"][::2]) == (["15.0", "3.00", "1"], ["5.0", "1.00", "1"])
+
+
+def test_learning_curves_show_a_diverged_method():
+    config = {"budget": "smoke", "seeds": 1, "methods": "cnp,np,oracle"}
+    selection = select("atnp_fig4", parse(config | {"settings": {"np": {"lr": 1e30}}}))
+    statuses = [finished(run).facts["status"] for run in selection.runs]
+    assert statuses == ["finished", "diverged", "finished"]
+    files = render(selection)
+    assert markdown_rows(files[".md"])["NP (lr=1e+30)"][-1] == "0/1 seeds"
+    curve = pd.read_csv(io.StringIO(files[".points.csv"])).query("panel == 'b' and method == 'np'")
+    assert (curve.step.tolist(), curve.seeds.tolist()[::3]) == ([0, 1, 10, 20], [1, 0])
 
 
 def test_a_figure_shows_point_estimates_and_diverged_methods():

@@ -1,6 +1,6 @@
 """Statistics across seeds."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,7 @@ def describe(values: pd.Series) -> dict[str, float]:
     }
 
 
-def significant_winner(scores: pd.DataFrame, best: Literal["lowest", "highest"]) -> str | None:
+def significant_winner(scores: pd.DataFrame, best: Literal["lowest", "highest"]) -> Any:
     """The column of scores (seeds, methods) that beats each other one in a paired t-test, if any.
 
     A winner must pass every comparison, so the tests need no correction for their number. Where
@@ -37,5 +37,5 @@ def significant_winner(scores: pd.DataFrame, best: Literal["lowest", "highest"])
         return None
     losses = scores if best == "lowest" else -scores
     leader = losses.mean().idxmin()
-    leads = losses.drop(columns=leader).sub(losses[leader], axis="index")
+    leads = losses.drop(columns=[leader]).sub(losses[leader], axis="index")
     return leader if all(describe(leads[rival])["ci_low"] > 0 for rival in leads) else None

@@ -1,55 +1,32 @@
-"""Records as data frames, and their summary across seeds."""
+"""Scores, summarised across seeds."""
 
-import io
+from typing import Any, TypeAlias
 
 import pandas as pd
 
 from benchmark.analysis.statistics import describe, significant_winner
-from benchmark.errors import UserError
-from benchmark.experiments import Experiment
-from benchmark.running import records
+from benchmark.experiments import Column, Experiment
 from benchmark.running.runs import assignments
 from benchmark.selections import Selection
 
+Winner: TypeAlias = tuple[str, str, str]
+"""A variant, a method, and the heading of a column."""
+
 CONTROLS = ("blind", "oracle")  # they frame a comparison, and take no part in it
 COLUMNS = ["method", "metric", "mean", "sd", "ci_low", "ci_high", "seeds", "paper", "paper_spread"]
-KEYS = ["variant", "method", "metric"]
-
-
-def load(selection: Selection, table: str, shelf: str | None = None) -> pd.DataFrame:
-    """One CSV file of every record, stacked, with the columns `variant`, `method` and `seed`."""
-    frames = [
-        pd.read_csv(io.StringIO(records.read(run, shelf).tables[table])).assign(
-            variant=entry.variant, method=entry.cell.method, seed=run.seed
-        )
-        for entry in selection.entries
-        for run in selection.runs_of(entry)
-    ]
-    return pd.concat(frames, ignore_index=True)
-
-
-def matching(scores: pd.DataFrame, where: dict[str, object]) -> pd.DataFrame:
-    """The rows under the given conditions, and those that no condition applies to."""
-    for condition, value in where.items():
-        applies, holds = scores[condition].notna(), scores[condition] == value
-        if lacking := sorted(set(scores.method[applies]) - set(scores.method[holds])):
-            raise UserError(f"{lacking[0]} was not scored at {condition}={value}, as the table is.")
-        scores = scores[holds | ~applies]
-    return scores
 
 
 def summarise(scores: pd.DataFrame, selection: Selection, experiment: Experiment) -> pd.DataFrame:
-    """One row per variant, method and metric, with the paper's value beside it."""
-    shown = scores[scores.metric.isin([column.metric for column in experiment.columns])]
+    """One row per variant, method, metric and condition, with the paper's value beside it."""
     entries = {(entry.variant, entry.cell.method): entry for entry in selection.entries}
-    reported = {(value.variant, value.method, value.metric): value for value in experiment.paper}
+    keys = ["variant", "method", "metric", *experiment.by]
     rows = []
-    for key, of_cell in matching(shown, experiment.where).groupby(KEYS, sort=False):
-        paper = reported.get(key)
+    for key, of_cell in scores.groupby(keys, sort=False, dropna=False):
+        place = dict(zip(keys, key, strict=True))
         rows.append(
-            dict(zip(KEYS, key, strict=True))
+            place
             | describe(of_cell.value)
-            | {"paper": paper and paper.mean, "paper_spread": paper and paper.spread}
+            | as_in_the_paper(place, experiment)
             | {"task": experiment.task, **experiment.where, "budget": selection.budget}
             | {"settings": " ".join(assignments(entries[key[:2]].custom))}
         )
@@ -57,15 +34,32 @@ def summarise(scores: pd.DataFrame, selection: Selection, experiment: Experiment
     return summary[COLUMNS + [name for name in summary if name not in COLUMNS]]
 
 
-def winners(scores: pd.DataFrame, experiment: Experiment) -> set[tuple[str, str, str]]:
-    """The (variant, method, metric) of each significant winner."""
-    contest = matching(scores[~scores.method.isin(CONTROLS)], experiment.where)
+def as_in_the_paper(place: dict[str, Any], experiment: Experiment) -> dict[str, float | None]:
+    for value in experiment.paper:
+        of_value = {"variant": value.variant, "method": value.method, "metric": value.metric}
+        if (of_value | value.where).items() <= place.items():
+            return {"paper": value.mean, "paper_spread": value.spread}
+    return {"paper": None, "paper_spread": None}
+
+
+def shown_in(column: Column, rows: pd.DataFrame) -> pd.DataFrame:
+    """Of scores or of their summary, those that a column of the table shows."""
+    rows = rows[rows.metric == column.metric]
+    for condition, value in column.where.items():
+        rows = rows[rows[condition] == value]
+    if "step" in rows:
+        rows = rows[rows.step == rows.groupby(["variant", "method"]).step.transform("max")]
+    return rows
+
+
+def winners(scores: pd.DataFrame, experiment: Experiment) -> set[Winner]:
     found = set()
     for column in experiment.columns:
         if column.best is None:
             continue
-        for variant, rows in contest[contest.metric == column.metric].groupby("variant"):
-            by_seed = rows.pivot(index="seed", columns="method", values="value")
+        rivals = shown_in(column, scores[~scores.method.isin(CONTROLS)])
+        for _, contest in rivals.groupby("metric" if experiment.variants_compete else "variant"):
+            by_seed = contest.pivot(index="seed", columns=["variant", "method"], values="value")
             if winner := significant_winner(by_seed, column.best):
-                found.add((variant, winner, column.metric))
+                found.add((winner[0], winner[1], column.heading))
     return found

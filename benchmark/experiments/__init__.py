@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from benchmark.protocols import Layered
 from benchmark.validation import from_yaml
 
 FOLDER = Path(__file__).parent
@@ -17,7 +18,7 @@ ACTIONS = {
 
 
 class Column(BaseModel):
-    """How a table shows a metric."""
+    """How a table shows a metric, or a numeric setting."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -28,6 +29,22 @@ class Column(BaseModel):
     spread: bool = True
     best: Literal["lowest", "highest"] | None = None
     """Marks the metric that methods compete on. It also gets a column for its interval."""
+    where: dict[str, Any] = {}
+    """The value of each condition in the experiment's `by`. The step is by default the last."""
+    rank: bool = False
+    """Whether to show the row's place among the others, lowest first, and not the value."""
+
+
+class Panel(BaseModel):
+    """One plot of the figure `learning_curves`."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    lines: dict[str, str]
+    """What the legend adds for each metric."""
+    heading: str
+    against: Literal["step", "seconds"] = "step"
+    scale: Literal["linear", "log", "asinh"] = "linear"
 
 
 class PaperValue(BaseModel):
@@ -38,10 +55,11 @@ class PaperValue(BaseModel):
     mean: float
     spread: float | None = None
     variant: str = ""
+    where: dict[str, Any] = {}
 
 
-class Experiment(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+class Experiment(Layered, BaseModel):
+    """Its `common` and `budgets` are settings that take precedence over the task's."""
 
     title: str
     caption: str
@@ -51,13 +69,28 @@ class Experiment(BaseModel):
     methods: list[str]
     seeds: int
     variants: dict[str, dict[str, Any]] = {"": {}}
-    """Settings by variant. Every method is run under each."""
+    """Settings by variant. A method is run under each whose settings it has, or else as it is."""
+    variants_compete: bool = False
+    """Whether there is one winner of all rows, and not one for each variant."""
+    timed: bool = False
+    """Whether each run must have the machine to itself."""
     where: dict[str, Any] = {}
     """The conditions of a record's scores that this experiment shows."""
+    by: list[str] = []
+    """The conditions, `step` and `window` among them, whose values are summarised separately."""
+    windows: list[int] = []
+    """Numbers of first steps. If given, scores are their averages over each of these."""
     columns: list[Column]
     figure: str | None = None
     """The module of `benchmark.rendering` that draws it."""
+    panels: list[Panel] = []
     paper: list[PaperValue] = []
+
+    @property
+    def metrics(self) -> set[str]:
+        plotted = {metric for panel in self.panels for metric in panel.lines}
+        timing = {"training_seconds" for panel in self.panels if panel.against == "seconds"}
+        return {column.metric for column in self.columns} | plotted | timing
 
 
 def experiment_names() -> list[str]:

@@ -7,15 +7,18 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from benchmark.analysis import frames
 from benchmark.selections import Selection
 
+NOTE = "Seed 0."
 PALETTE = sns.color_palette("colorblind")
 SINGLE_COLOUR = PALETTE[2]
 EXPERT_COLOURS = [*PALETTE[:2], *PALETTE[3:]]
 
 
-def points_of(examples: pd.DataFrame) -> pd.DataFrame:
+def points_of(selection: Selection, shelf: str | None) -> pd.DataFrame:
     """The first seed, so that nobody picks the picture. The truth stands for the oracle."""
+    examples = frames.examples(selection, shelf)
     first = examples[examples.seed == 0]
     methods = first[first.method != "oracle"]
     return first if methods.empty else methods

@@ -3,17 +3,16 @@
 import importlib
 import io
 
-from benchmark.analysis import summary
+from benchmark.analysis import frames, summary
 from benchmark.experiments import Experiment, experiment
 from benchmark.rendering.tables import SMOKE_WARNING, table
-from benchmark.running import records
 from benchmark.selections import SUFFIX, Selection
 
 
 def render(selection: Selection, shelf: str | None = None) -> dict[str, str | bytes]:
     """File contents by suffix."""
     spec = experiment(selection.experiment)
-    scores = summary.load(selection, records.METRICS, shelf)
+    scores = frames.scores(selection, spec, shelf)
     results = summary.summarise(scores, selection, spec)
     shown = table(results, summary.winners(scores, spec), selection, spec)
     contents: dict[str, str | bytes] = {
@@ -33,14 +32,14 @@ def figure_files(
     import seaborn as sns
 
     artist = importlib.import_module(f"benchmark.rendering.{spec.figure}")
-    points = artist.points_of(summary.load(selection, records.EXAMPLE, shelf))
-    note = SMOKE_WARNING if selection.budget == "smoke" else f"{selection.budget} budget, seed 0"
+    points = artist.points_of(selection, shelf)
+    note = SMOKE_WARNING if selection.budget == "smoke" else f"{selection.budget.title()} budget."
     png, pdf = io.BytesIO(), io.BytesIO()
     plain_text = matplotlib.rc_context({"text.parse_math": False})
     with plain_text, sns.axes_style("ticks"), sns.plotting_context("paper"):
         figure = artist.draw(points, selection)
         sns.despine(figure)
-        figure.suptitle(f"{spec.title}\n{note}")
+        figure.suptitle(f"{spec.title}\n{note} {artist.NOTE}")
         figure.savefig(png, format="png", dpi=150)
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
     return {

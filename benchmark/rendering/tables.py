@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from benchmark.analysis.summary import KEYS
+from benchmark.analysis.summary import Winner, shown_in
 from benchmark.experiments import Column, Experiment
 from benchmark.selections import Selection
 
@@ -24,6 +24,7 @@ LATEX_SIGNS = {
     "±": r"$\pm$",
     "×": r"$\times$",
     "³": r"$^3$",
+    "σ": r"$\sigma$",
     "−": "$-$",
     "–": "--",
 } | {sign: f"\\{sign}" for sign in "&%$#_{}"}
@@ -74,27 +75,28 @@ def latex_text(text: str) -> str:
 
 
 def table(
-    summary: pd.DataFrame,
-    winners: set[tuple[str, str, str]],
-    selection: Selection,
-    experiment: Experiment,
+    summary: pd.DataFrame, winners: set[Winner], selection: Selection, experiment: Experiment
 ) -> Table:
-    results = summary.set_index(KEYS).to_dict("index")
-    reported = {value.metric for value in experiment.paper}
+    has_variants = any(entry.variant for entry in selection.entries)
+    contests = sum(column.best is not None for column in experiment.columns)
+    results = [results_of(summary, column) for column in experiment.columns]
+    reported = [column for column in experiment.columns if is_reported(column, experiment)]
     rows = []
     for entry in selection.entries:
-        row = {"Variant": entry.variant} if entry.variant else {}
+        row = {"Variant": entry.variant or ABSENT} if has_variants else {}
         row["Method"] = entry.label
         finite = selection.seeds
-        for column in experiment.columns:
-            key = (entry.variant, entry.cell.method, column.metric)
-            result = results.get(key, {})
+        for column, of_column in zip(experiment.columns, results, strict=True):
+            key = (entry.variant, entry.cell.method)
+            result = of_column.get(key, {})
             ours = estimate(result, column)
-            row[column.heading] = Bold(ours) if key in winners else ours
+            row[column.heading] = Bold(ours) if (*key, column.heading) in winners else ours
             if column.best:
-                row["95% interval"] = interval(result, column)
-            if column.metric in reported:
-                row["Paper"] = as_reported(result, column)
+                heading = "95% interval" if contests == 1 else f"{column.heading}, 95% interval"
+                row[heading] = interval(result, column)
+            if column in reported:
+                heading = "Paper" if len(reported) == 1 else f"{column.heading}, paper"
+                row[heading] = as_reported(result, column)
             finite = min(finite, result.get("seeds", finite))
         complete = finite == selection.seeds
         row["Seeds"] = str(finite) if complete else f"{finite}/{selection.seeds} seeds"
@@ -104,13 +106,29 @@ def table(
     )
 
 
+def results_of(summary: pd.DataFrame, column: Column) -> dict[tuple[str, str], dict[str, Any]]:
+    """A column's row of the summary, by variant and method."""
+    shown = shown_in(column, summary).set_index(["variant", "method"])
+    return shown.assign(rank=shown["mean"].rank(method="min")).to_dict("index")
+
+
+def is_reported(column: Column, experiment: Experiment) -> bool:
+    places = [(value.metric, value.where) for value in experiment.paper]
+    return not column.rank and (column.metric, column.where) in places
+
+
 def caption(summary: pd.DataFrame, selection: Selection, experiment: Experiment) -> str:
     sentences = [
         SMOKE_WARNING if selection.budget == "smoke" else f"{selection.budget.title()} budget.",
         experiment.caption,
-        "Ours are mean ± sd across seeds, with a Student-t interval. Bold marks a method that",
-        "beats every other, controls aside, in a paired t-test at the 5% level.",
     ]
+    if any(column.best for column in experiment.columns):
+        sentences += [
+            "Ours are mean ± sd across seeds, with a Student-t interval. Bold marks a method that",
+            "beats every other, controls aside, in a paired t-test at the 5% level.",
+        ]
+    else:
+        sentences.append("Ours are mean ± sd across seeds.")
     if summary.diverged.any():
         sentences.append("Seeds that diverged are counted under Seeds and left out of the means.")
     return " ".join(sentences)
@@ -121,6 +139,8 @@ def estimate(result: dict[str, Any], column: Column) -> str:
         return ABSENT
     if result["seeds"] == 0:
         return "diverged"
+    if column.rank:
+        return f"{result['rank']:.0f}"
     mean = number(result["mean"], column)
     return (
         f"{mean} ± {number(result['sd'], column)}"

@@ -2,13 +2,14 @@
 
 import logging
 import time
+from collections.abc import Callable
 
 from benchmark.resolving import build
 from benchmark.running import checkpoints, records
 from benchmark.running.devices import TRAINERS
 from benchmark.running.provenance import provenance
 from benchmark.running.runs import Run
-from benchmark.running.scoring import Scorer
+from benchmark.running.scoring import Row, Scorer
 
 log = logging.getLogger("npsuite")
 
@@ -18,7 +19,10 @@ class Attempt:
         self.run, self.device = run, device
         self.task, method, settings = build(run.cell)
         self.trainer = TRAINERS[device](self.task, method, settings, run.stream)
+        self.scorer = Scorer(self.task, self.trainer.method, run.stream, run.cell.split)
         self.training_seconds = 0.0
+        self.progress: list[Row] = []
+        self.seconds_by_step: dict[str, float] = {}
         # Generator states do not carry over between devices.
         self.checkpoint = run.scratch_path(f"{device}.pt")
         if self.checkpoint.exists():
@@ -32,38 +36,63 @@ class Attempt:
             return
         self.trainer.load_state_dict(state["trainer"])
         self.training_seconds = state["training_seconds"]
+        self.progress = state.get("progress", [])
+        self.seconds_by_step = state.get("seconds_by_step", {})
         log.info("%s: resuming at step %d.", self.run, self.trainer.step)
 
     def advance(self) -> None:
+        trainer = self.trainer
+        if trainer.step in trainer.scored_steps:
+            self.timed(trainer.synchronize)
+            self.progress += [{"step": trainer.step, **row} for row in self.scorer.scores()]
+            self.seconds_by_step[str(trainer.step)] = round(self.training_seconds, 4)
+        self.timed(trainer.advance)
+
+    def timed(self, training: Callable[[], None]) -> None:
         started = time.perf_counter()
-        self.trainer.advance()
+        training()
         self.training_seconds += time.perf_counter() - started
 
     def save(self) -> None:
-        state = {"trainer": self.trainer.state_dict(), "training_seconds": self.training_seconds}
+        state = {
+            "trainer": self.trainer.state_dict(),
+            "training_seconds": self.training_seconds,
+            "progress": self.progress,
+            "seconds_by_step": self.seconds_by_step,
+        }
         checkpoints.save(self.checkpoint, state)
+
+    def metrics(self) -> list[Row]:
+        """The last step's scores, then the earlier ones, then the training losses."""
+        trainer = self.trainer
+        scores = self.scorer.scores()
+        if trainer.diverged:
+            scores = [row | {"value": float("nan")} for row in scores]
+        size = sum(parameter.numel() for parameter in trainer.method.parameters())
+        unreached = sorted(step for step in trainer.scored_steps if step >= trainer.step)
+        return [
+            *({"step": trainer.steps, **row} for row in scores),
+            {"step": trainer.steps, "metric": "parameters", "value": size},
+            *self.progress,
+            *({"step": step, **row} for step in unreached for row in scores),
+            *(
+                {"step": step, "metric": records.TRAINING_LOSS, "value": loss}
+                for step, loss in trainer.losses.items()
+            ),
+        ]
 
     def finish(self) -> records.Record:
         """Score the method, write the record, and only then drop the checkpoint."""
         trainer, method = self.trainer, self.trainer.method
         started = time.perf_counter()
-        scorer = Scorer(self.task, method, self.run.stream, self.run.cell.split)
-        scores = scorer.scores()
-        if trainer.diverged:
-            scores = [row | {"value": float("nan")} for row in scores]
-        size = sum(parameter.numel() for parameter in method.parameters())
-        final = [*scores, {"metric": "parameters", "value": size}]
-        metrics = [{"step": trainer.step, **row} for row in final] + [
-            {"step": step, "metric": records.TRAINING_LOSS, "value": loss}
-            for step, loss in trainer.losses.items()
-        ]
-        tables = {records.METRICS: records.as_csv(metrics)}
-        if example := scorer.example():
+        tables = {records.METRICS: records.as_csv(self.metrics())}
+        if example := self.scorer.example():
             tables[records.EXAMPLE] = records.as_csv(example)
         facts = {
             "status": "diverged" if trainer.diverged else "finished",
             "command": self.run.command + (" --device cuda" if self.device == "cuda" else ""),
             "training_seconds": round(self.training_seconds, 2),
+            "training_seconds_by_step": self.seconds_by_step,
             "scoring_seconds": round(time.perf_counter() - started, 2),
             **provenance(self.device, method.requires),
         }

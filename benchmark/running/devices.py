@@ -46,9 +46,8 @@ class CudaTrainer(Trainer):
         self.graph.replay()
         return self.captured_loss
 
-    def state_dict(self) -> dict[str, Any]:
+    def synchronize(self) -> None:
         self.cuda_stream.synchronize()
-        return super().state_dict()
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         with torch.cuda.stream(self.cuda_stream):

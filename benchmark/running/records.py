@@ -31,9 +31,11 @@ class Record:
 
     def __str__(self) -> str:
         lines = [f"{self.run}: {self.facts['status']}, in {self.run.record_path().parent}"]
-        for row in rows_of(self.tables[METRICS]):
-            metric, value, _ = row.pop("metric"), float(row.pop("value")), row.pop("step")
-            if metric != TRAINING_LOSS:
+        rows = rows_of(self.tables[METRICS])
+        last_step = rows[0]["step"]
+        for row in rows:
+            metric, value, step = row.pop("metric"), float(row.pop("value")), row.pop("step")
+            if metric != TRAINING_LOSS and step == last_step:
                 conditions = "".join(f", {name} {level}" for name, level in row.items() if level)
                 lines.append(f"  {metric}{conditions}: {value:.6g}")
         return "\n".join(lines)

@@ -1,6 +1,8 @@
 """A few seconds' trace of what the code does, which ties shipped results to today's source."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
+from statistics import fmean
 
 import torch
 from torch import Generator, Tensor
@@ -16,6 +18,7 @@ from benchmark.running.training import Trainer
 FORMAT = 1
 STREAM = ("replay", 0)
 UPDATES = 5
+EVALUATIONS = 6  # of a task's, which can be thousands
 
 
 class Generated(Task):
@@ -38,7 +41,8 @@ class Generated(Task):
 
     def evaluations(self, generator: Generator) -> Iterator[Evaluation]:
         points = self.draw(generator)
-        yield Evaluation(points, 6, groups=(points.x[..., 0] > 0).long(), swap_contexts=True)
+        groups = (points.x[..., 0] > 0).long()
+        yield Evaluation(points, 6, groups=groups, swap_contexts=True, diagnostics=True)
 
 
 def method_trace(cell: Cell) -> dict[str, float]:
@@ -49,16 +53,19 @@ def method_trace(cell: Cell) -> dict[str, float]:
     trainer = Trainer(task, method, settings, STREAM)
     while not trainer.finished:
         trainer.advance()
-    scores = Scorer(task, trainer.method, STREAM, cell.split).scores()
+    scores = Scorer(task, trainer.method, STREAM, cell.split).scores(EVALUATIONS)
     losses = {f"loss_{step}": loss for step, loss in trainer.losses.items()}
-    return losses | {row["metric"]: float(row["value"]) for row in scores}
+    return losses | {
+        metric: fmean(row["value"] for row in scores if row["metric"] == metric)
+        for metric in dict.fromkeys(row["metric"] for row in scores)
+    }
 
 
 def data_trace(cell: Cell) -> dict[str, float]:
     """Moments of seed 0's first batch and of the held-out tasks."""
     task = build(cell)[0]
     batch = task.sampler(generator(cell.task, 0, "data"))()
-    held_out = list(task.evaluations(generator(cell.task, cell.split)))
+    held_out = list(islice(task.evaluations(generator(cell.task, cell.split)), EVALUATIONS))
     sets = {
         "training_context": [batch.context],
         "training_target": [batch.target],

@@ -1,9 +1,9 @@
 """Scores of a trained method. It is shown contexts and target inputs, never target labels."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import product
+from itertools import islice, product
 from typing import Any, TypeAlias
 
 import torch
@@ -27,15 +27,23 @@ class Scorer:
         self.task, self.method, self.stream = task, method, stream
         self.held_out = (stream[0], split)
         self.device = method.noise.device
+        self.kept: list[Evaluation] = []
 
-    def scores(self) -> list[Row]:
-        """One row per metric and set of conditions."""
-        found: dict[tuple[Any, ...], list[float]] = defaultdict(list)
-        for evaluation in self.task.evaluations(generator(*self.held_out)):
+    def evaluations(self) -> Iterable[Evaluation]:
+        """Made once if they are scored many times, and otherwise never all held at once."""
+        if self.task.settings.scores_per_decade and not self.kept:
+            self.kept = list(self.task.evaluations(generator(*self.held_out)))
+        return self.kept or self.task.evaluations(generator(*self.held_out))
+
+    def scores(self, limit: int | None = None) -> list[Row]:
+        """One row per metric and set of conditions, from all evaluations or the first few."""
+        found: dict[tuple[Any, ...], list[tuple[float, int]]] = defaultdict(list)
+        for evaluation in islice(self.evaluations(), limit):
+            tasks = len(evaluation.points.x)
             for metric, value in self.score(evaluation).items():
-                found[metric, *evaluation.conditions.items()].append(value)
+                found[metric, *evaluation.conditions.items()].append((value, tasks))
         return [
-            {"metric": metric, "value": sum(values) / len(values), **dict(conditions)}
+            {"metric": metric, "value": mean_over_tasks(values), **dict(conditions)}
             for (metric, *conditions), values in found.items()
         ]
 
@@ -44,32 +52,37 @@ class Scorer:
         if evaluation.swap_contexts:
             others = evaluation.context[torch.arange(len(evaluation.points.x)).roll(1)]
             scores["mse_wrong_context"] = self.errors(evaluation, others)["mse"]
-        if evaluation.groups is not None:
-            scored = scored_points(self.task, evaluation).mask.bool()
+        if evaluation.diagnostics or evaluation.groups is not None:
+            scored = scored_points(self.task, evaluation)
             for name, values in self.diagnostics(evaluation).items():
-                if name in GATES:
-                    accuracy = assignment_accuracy(values[scored], evaluation.groups[scored])
+                if evaluation.diagnostics and values.ndim == 2:
+                    scores.setdefault(name, scored.mean(values.double()).mean().item())
+                elif evaluation.groups is not None and name in GATES:
+                    real = scored.mask.bool()
+                    accuracy = assignment_accuracy(values[real], evaluation.groups[real])
                     scores[f"{name}_accuracy"] = accuracy
         return scores
 
     def errors(self, evaluation: Evaluation, context: Points) -> dict[str, float]:
         """Per-point scores, averaged within each task and then over tasks."""
         scored = scored_points(self.task, evaluation)
+        if not (self.task.scores_context or isinstance(self.method, Oracle)):
+            scored = scored[:, evaluation.context_size :]  # predicting the rest would be wasted
         per_task = defaultdict(list)
-        for tasks, prediction in self.predictions(evaluation, context):
+        for tasks, prediction in self.predictions(evaluation, context, scored):
             for metric, values in point_scores(prediction, scored.y[tasks]).items():
                 per_task[metric].append(scored[tasks].mean(values.cpu().double()))
         return {metric: torch.cat(values).mean().item() for metric, values in per_task.items()}
 
     def predictions(
-        self, evaluation: Evaluation, context: Points
+        self, evaluation: Evaluation, context: Points, target: Points
     ) -> Iterator[tuple[slice, Prediction]]:
         if isinstance(self.method, Oracle):
             yield slice(None), self.task.oracle(evaluation)
             return
         for tasks in chunks(evaluation.points):
             with self.testing():
-                x = evaluation.points.x[tasks].to(self.device)
+                x = target.x[tasks].to(self.device)
                 prediction = self.method.predict(context[tasks].to(self.device), x)
             yield tasks, prediction
 
@@ -86,7 +99,8 @@ class Scorer:
         example = self.task.example(generator(*self.held_out, "example"))
         if example is None:
             return []
-        predictions = [prediction for _, prediction in self.predictions(example, example.context)]
+        by_chunk = self.predictions(example, example.context, example.points)
+        predictions = [prediction for _, prediction in by_chunk]
         columns = {"x": example.points.x, "y": example.points.y}
         if example.groups is not None:
             columns["group"] = example.groups
@@ -117,12 +131,18 @@ class Scorer:
 def scored_points(task: Task, evaluation: Evaluation) -> Points:
     points = evaluation.points
     first = 0 if task.scores_context else evaluation.context_size
-    return Points(points.x, points.y, points.mask * (torch.arange(points.slots) >= first))
+    return points.masked(torch.arange(points.slots) >= first)
 
 
 def chunks(points: Points) -> list[slice]:
     size = max(1, POINTS_PER_CALL // points.slots)
     return [slice(start, start + size) for start in range(0, len(points.x), size)]
+
+
+def mean_over_tasks(parts: list[tuple[float, int]]) -> float:
+    """From the mean of each evaluation, and its number of tasks."""
+    total = sum(tasks for _, tasks in parts)
+    return sum(mean * (tasks / total) for mean, tasks in parts)
 
 
 def mean_of(prediction: Prediction) -> Tensor:

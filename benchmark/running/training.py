@@ -32,6 +32,7 @@ class Trainer:
 
         parameters = list(self.method.parameters())
         self.steps = task.settings.steps if parameters else 0
+        self.scored_steps = log_spaced(self.steps, task.settings.scores_per_decade)
         self.step = 0
         self.losses: dict[int, float] = {}
         self.lr = torch.tensor(settings.lr, device=device)  # a captured update reads it in place
@@ -61,7 +62,11 @@ class Trainer:
         batch = self.draw_batch()
         return self.method.update(batch if self.keeps_padding else unpadded(batch), self.optimizer)
 
+    def synchronize(self) -> None:
+        """Wait until the updates so far are done. On the CPU they always are."""
+
     def state_dict(self) -> dict[str, Any]:
+        self.synchronize()
         return {
             "step": self.step,
             "losses": self.losses,
@@ -78,6 +83,14 @@ class Trainer:
         self.optimizer.param_groups[0]["lr"] = self.lr  # loading put a copy in its place
         self.data.set_state(state["data"])
         self.method.noise.set_state(state["noise"])
+
+
+def log_spaced(steps: int, per_decade: int) -> set[int]:
+    """The steps before the last at which a run is scored."""
+    if not (steps and per_decade):
+        return set()
+    powers = range(math.ceil(per_decade * math.log10(steps)))
+    return {0, *(round(10 ** (power / per_decade)) for power in powers)} - {steps}
 
 
 def unpadded(batch: Batch) -> Batch:

@@ -56,7 +56,12 @@ class Products(TorchDispatchMode):
 def results() -> Iterator[Result]:
     yield maml(width=128, context=50, target=2)
     yield maml(width=40, context=10, target=8)
-    yield cnp()
+    yield neural_process("cnp", WIDE_ENCODER, {"dim_embedding": 32, "num_enc_layers": 3})
+    yield neural_process(
+        "anp",
+        WIDE_ENCODER | {"encoder_depth": 2, "pooled_depth": 1},
+        {"attention": True, "dim_embedding": 128, "num_enc_layers": 1, "dim_lv": 32},
+    )
     for method in ("cnp", "np", "moe_np"):
         yield over_floor(method, "encoder of 3 × 128", WIDE_ENCODER)
         yield over_floor(method, "Table 1's networks", {})
@@ -75,30 +80,25 @@ def maml(width: int, context: int, target: float) -> Result:
     return faster(work, ours, "learn2learn", theirs, target)
 
 
-def cnp() -> Result:
-    work = "CNP update, encoder of 3 × 128"
+def neural_process(method: str, sizes: dict[str, Any], their_sizes: dict[str, Any]) -> Result:
+    update = Update(method, 50, **sizes)
+    work = f"{update.trainer.method.label} update"
     if not find_spec("neuralprocesses"):
         return skipped(work, "neuralprocesses")
-    update = Update("cnp", 50, **WIDE_ENCODER)
-    rival, their_size = neuralprocesses_update(update.batch)
+    rival, their_size = neuralprocesses_update(update.batch, their_sizes)
     our_size = sum(parameter.numel() for parameter in update.trainer.method.parameters())
     ours, theirs = side_by_side(update, rival)
     name = f"neuralprocesses ({their_size:,} parameters)"
     return faster(f"{work} ({our_size:,} parameters)", ours, name, theirs, 1.5)
 
 
-def neuralprocesses_update(batch: Batch) -> tuple[Work, int]:
+def neuralprocesses_update(batch: Batch, sizes: dict[str, Any]) -> tuple[Work, int]:
     import neuralprocesses.torch as nps
 
     model = nps.construct_gnp(
-        dim_x=7,
-        dim_y=6,
-        dim_embedding=32,
-        num_enc_layers=3,
-        num_dec_layers=3,
-        width=128,
-        likelihood="het",
+        dim_x=7, dim_y=6, num_dec_layers=3, width=128, likelihood="het", **sizes
     )
+    objective = nps.elbo if "dim_lv" in sizes else nps.loglik
     optimizer = torch.optim.Adam(model.parameters(), lr=1e-4, fused=True)
     data = [
         t.mT.contiguous() for points in (batch.context, batch.target) for t in (points.x, points.y)
@@ -106,7 +106,7 @@ def neuralprocesses_update(batch: Batch) -> tuple[Work, int]:
 
     def update() -> None:
         optimizer.zero_grad()
-        (-nps.loglik(model, *data, normalise=True, dtype_lik=torch.float32).mean()).backward()
+        (-objective(model, *data, normalise=True, dtype_lik=torch.float32).mean()).backward()
         optimizer.step()
 
     return update, sum(parameter.numel() for parameter in model.parameters())

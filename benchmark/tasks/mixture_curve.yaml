@@ -1,6 +1,7 @@
 common:
   all: {min_sd: 0.001} # well below the cosine's noise of 0.01
   moe_np: {experts: 2}
+  convcnp: {extent: 9.5, points_per_unit: 16}
 
 budgets:
   smoke:

@@ -1,5 +1,6 @@
 """What a target's missing runs will cost, from timing a little of each kind."""
 
+import math
 import multiprocessing
 import time
 from collections import Counter
@@ -9,6 +10,7 @@ from dataclasses import dataclass, replace
 from tabulate import tabulate
 from tqdm import tqdm
 
+from baselines.oracle import Oracle
 from benchmark.errors import choose
 from benchmark.experiments import targets
 from benchmark.resolving import build
@@ -16,7 +18,6 @@ from benchmark.running import process
 from benchmark.running.provenance import peak_memory_mb
 from benchmark.running.runs import Cell, Run, assignments
 from benchmark.running.scoring import Scorer, chunks
-from benchmark.running.seeding import generator
 from benchmark.running.training import Trainer
 from benchmark.workflow.options import Options
 from benchmark.workflow.planning import select, tuning_trials
@@ -24,6 +25,7 @@ from benchmark.workflow.planning import select, tuning_trials
 WARM_UP_UPDATES = 2
 TIMED_UPDATES = 10  # at least: their context sizes differ, and so do their costs
 TIMED_SECONDS = 1.0
+TIMED_EVALUATIONS = 40
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,8 @@ def probe(cell: Cell) -> Cost:
     trainer = Trainer(task, method, settings, cell.run(0).stream)
     start_up = time.process_time()
     training = trainer.steps and trainer.steps * seconds_per_update(trainer)
-    scoring = scoring_seconds(Scorer(task, trainer.method, cell.run(0).stream, "validation"))
+    scorer = Scorer(task, trainer.method, cell.run(0).stream, "validation")
+    scoring = scoring_seconds(scorer, times=1 + len(trainer.scored_steps))
     return Cost(start_up + training + scoring, peak_memory_mb())
 
 
@@ -90,15 +93,20 @@ def seconds_per_update(trainer: Trainer) -> float:
     return (time.process_time() - started) / updates
 
 
-def scoring_seconds(scorer: Scorer) -> float:
-    """Score the first chunk of each evaluation's tasks, and scale up."""
+def scoring_seconds(scorer: Scorer, times: int) -> float:
+    """Make all the evaluations, score the first chunk of tasks of a few, and scale up."""
+    started = time.process_time()
+    evaluations = list(scorer.evaluations())
+    making = time.process_time() - started
+    timed = evaluations[:: math.ceil(len(evaluations) / TIMED_EVALUATIONS)]
     seconds = 0.0
-    for evaluation in scorer.task.evaluations(generator(*scorer.held_out)):
-        first = chunks(evaluation.points)[0]
+    for evaluation in timed:
+        # An oracle is given whole evaluations.
+        first = slice(None) if isinstance(scorer.method, Oracle) else chunks(evaluation.points)[0]
         groups = None if evaluation.groups is None else evaluation.groups[first]
         part = replace(evaluation, points=evaluation.points[first], groups=groups)
         scorer.score(part)  # imports what scoring needs
         started = time.process_time()
         scorer.score(part)
         seconds += (time.process_time() - started) * len(evaluation.points.x) / len(part.points.x)
-    return seconds
+    return making + times * seconds * len(evaluations) / len(timed)

@@ -31,13 +31,13 @@ def plan(context: typer.Context) -> None:
 @app.command()
 def train(context: typer.Context, key: str, seeds: str, workflow_started: float) -> None:
     """A record older than the workflow is one that the user has asked Snakemake to redo."""
-    from benchmark.resolving import cell_source
+    from benchmark.resolving import is_current
     from benchmark.running.runner import execute
 
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     planned = plans.read(context.obj)
     cell = planned.cell(key)
-    if cell_source(cell.task, cell.method) != cell.source:
+    if not is_current(cell):
         raise UserError(
             f"The code of {cell.method} has changed since the workflow began; restart it."
         )

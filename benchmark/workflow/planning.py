@@ -1,10 +1,12 @@
 """Turning the options and the experiment files into runs."""
 
+from typing import Any
+
 from benchmark import catalog
 from benchmark.errors import UserError
-from benchmark.experiments import FOLDER, experiment, experiment_names
+from benchmark.experiments import FOLDER, Experiment, experiment, experiment_names
 from benchmark.protocols import ALL, protocol
-from benchmark.resolving import differences, for_method, resolve, setting_names
+from benchmark.resolving import differences, expert_of, for_method, resolve, setting_names
 from benchmark.running.identity import digest, source_digest
 from benchmark.running.runs import Cell, Run
 from benchmark.selections import Entry, Selection
@@ -35,23 +37,26 @@ def respell_settings(options: Options) -> None:
     for method, values in options.settings.items():
         methods = catalog.method_names() if method == ALL else [method]
         names = {
-            n: None for m in methods for t in catalog.task_names() for n in setting_names(t, m)
+            name: None
+            for task in catalog.task_names()
+            for each in methods
+            for name in setting_names(task, each, expert_of(task, each, options.budget, values))
         }
         options.settings[method] = with_valid_keys(f"setting for {method}", values, names)
 
 
 def select(name: str, options: Options) -> Selection:
     spec = experiment(name)
-    entries = []
-    for variant, fixed in spec.variants.items():
-        for method in options.methods or spec.methods:
-            custom = for_method(options.settings, method, setting_names(spec.task, method))
-            if clash := sorted(custom.keys() & fixed.keys()):
-                raise UserError(f"{name} varies {clash[0]} itself, so `settings` cannot fix it.")
-            usual = resolve(spec.task, method, options.budget, fixed)
-            cell = resolve(spec.task, method, options.budget, fixed | custom)
-            changed = differences(cell.settings, usual.settings)
-            entries.append(Entry(variant=variant, cell=cell, custom=changed))
+    methods = options.methods or spec.methods
+    entries = [
+        entry
+        for variant, fixed in spec.variants.items()
+        for method in methods
+        if (entry := entry_of(spec, method, options, variant, fixed))
+    ]
+    for method in methods:
+        if not any(entry.cell.method == method for entry in entries):
+            entries += filter(None, [entry_of(spec, method, options, "", {})])
     renderers = [f"benchmark.rendering.{module}" for module in ("outputs", spec.figure) if module]
     return Selection(
         experiment=name,
@@ -62,16 +67,40 @@ def select(name: str, options: Options) -> Selection:
     )
 
 
+def entry_of(
+    spec: Experiment, method: str, options: Options, variant: str, fixed: dict[str, Any]
+) -> Entry | None:
+    """The method under a variant, unless it lacks one of the variant's settings."""
+    task, budget, layers = spec.task, options.budget, spec.layers(options.budget)
+    given = [layer.get(owner) for layer in [*layers, options.settings] for owner in (ALL, method)]
+    expert = expert_of(task, method, budget, *given, fixed)
+    names = setting_names(task, method, expert)
+    if not fixed.keys() <= set(names):
+        return None
+    custom = for_method(options.settings, method, names)
+    if clash := sorted(custom.keys() & fixed.keys()):
+        raise UserError(f"{spec.title} varies {clash[0]} itself, so `settings` cannot fix it.")
+    own: dict[str, Any] = {"expert": expert} if expert else {}
+    for layer in layers:
+        own |= for_method(layer, method, names, expert)
+    cell = usual = resolve(task, method, budget, own | fixed)
+    if custom:
+        cell = resolve(task, method, budget, own | fixed | custom)
+    changed = differences(cell.settings, usual.settings)
+    if "expert" in custom:
+        changed["expert"] = expert
+    return Entry(variant=variant, cell=cell, custom=changed)
+
+
 def experiments_using(cell: Cell) -> list[str]:
     """The experiments that show this cell when no option changes them."""
+    options = Options(budget=cell.budget, methods=[cell.method])
     return [
         name
         for name in experiment_names()
         if (spec := experiment(name)).task == cell.task
         and cell.method in spec.methods
-        and any(
-            resolve(cell.task, cell.method, cell.budget, v) == cell for v in spec.variants.values()
-        )
+        and any(entry.cell == cell for entry in select(name, options).entries)
     ]
 
 

@@ -42,6 +42,17 @@ class Wiring:
         plan_file = plans.cached_plan(self.options)
         self.plan = plans.read(plan_file)
         self.job = plans.job_command(plan_file)
+        self.timed_cells = {
+            entry.cell.key
+            for name, selection in self.plan.selections.items()
+            for entry in selection.entries
+            if experiments.experiment(name).timed
+        }
+
+    def training_threads(self, wildcards: Any) -> int:
+        """A timed run computes on one thread too, but holds every core so that it runs alone."""
+        is_alone = wildcards.key in self.timed_cells and self.workflow.local_exec
+        return self.workflow.cores if is_alone else 1
 
     def selection(self, name: str) -> Selection:
         with reported():
@@ -63,8 +74,9 @@ class Wiring:
                 missing.append(run)
         for cell, of_cell in groupby(missing, lambda run: run.cell):
             seeds = [str(run.seed) for run in of_cell]
-            for first in range(0, len(seeds), SEEDS_TOGETHER["cuda"]):
-                together = ",".join(seeds[first : first + SEEDS_TOGETHER["cuda"]])
+            per_job = 1 if cell.key in self.timed_cells else SEEDS_TOGETHER["cuda"]
+            for first in range(0, len(seeds), per_job):
+                together = ",".join(seeds[first : first + per_job])
                 flag = (
                     self.results / f"jobs/{cell.task}/{cell.method}/seeds{together}-{cell.key}.done"
                 )

@@ -12,7 +12,7 @@ rule train:
         record=update(f"{wiring.results}/runs/{{task}}/{{method}}/seed{{seed}}-{{key}}/record.json"),
     log:
         f"{wiring.results}/logs/{{task}}/{{method}}/seed{{seed}}-{{key}}.log",
-    threads: 1
+    threads: wiring.training_threads
     resources:
         **wiring.training_resources,
     run:
@@ -25,7 +25,7 @@ rule train_seeds:
         done=temp(touch(f"{wiring.results}/jobs/{{task}}/{{method}}/seeds{{seeds}}-{{key}}.done")),
     log:
         f"{wiring.results}/logs/{{task}}/{{method}}/seeds{{seeds}}-{{key}}.log",
-    threads: 1
+    threads: wiring.training_threads
     resources:
         **wiring.training_resources,
     run:

@@ -1,0 +1,122 @@
+"""Records as data frames, with the metrics that follow from the recorded ones."""
+
+import io
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from scipy.integrate import trapezoid
+
+from benchmark.errors import UserError
+from benchmark.experiments import Experiment
+from benchmark.running import records
+from benchmark.selections import Selection
+
+TIMING_REFERENCE = "cnp"
+
+
+def examples(selection: Selection, shelf: str | None = None) -> pd.DataFrame:
+    return stacked(selection, shelf, lambda record: table_of(record, records.EXAMPLE))
+
+
+def scores(selection: Selection, spec: Experiment, shelf: str | None = None) -> pd.DataFrame:
+    """One row per variant, method, seed, metric and value of the conditions in `spec.by`."""
+
+    def of_record(record: records.Record) -> pd.DataFrame:
+        rows = matching(table_of(record, records.METRICS), spec.where, record.run.cell.method)
+        rows = rows[rows.metric != records.TRAINING_LOSS]
+        rows = pd.concat([rows, derived(rows), timings(record), settings(record, spec)])
+        last = rows.step.max()
+        rows = rows.fillna({"step": last}).astype({"step": int})
+        if spec.windows:
+            return over_windows(rows[rows.metric.isin(spec.metrics)], spec.windows)
+        return rows if "step" in spec.by else rows[rows.step == last]
+
+    found = stacked(selection, shelf, of_record)
+    found = pd.concat([found, time_ratios(found)], ignore_index=True)
+    wanted = ["variant", "method", "seed", "metric", *spec.by, "value"]
+    return found[found.metric.isin(spec.metrics)].reindex(columns=wanted)
+
+
+def stacked(
+    selection: Selection, shelf: str | None, frame_of: Callable[[records.Record], pd.DataFrame]
+) -> pd.DataFrame:
+    frames = [
+        frame_of(records.read(run, shelf)).assign(
+            variant=entry.variant, method=entry.cell.method, seed=run.seed
+        )
+        for entry in selection.entries
+        for run in selection.runs_of(entry)
+    ]
+    return pd.concat(frames, ignore_index=True)
+
+
+def table_of(record: records.Record, name: str) -> pd.DataFrame:
+    return pd.read_csv(io.StringIO(record.tables[name]))
+
+
+def matching(rows: pd.DataFrame, where: dict[str, object], method: str) -> pd.DataFrame:
+    """The rows under the given conditions, and those that no condition applies to."""
+    for condition, value in where.items():
+        if condition not in rows or not (holds := rows[condition] == value).any():
+            raise UserError(f"{method} was not scored at {condition}={value}, as the table is.")
+        rows = rows[holds | rows[condition].isna()]
+    return rows
+
+
+def derived(rows: pd.DataFrame) -> pd.DataFrame:
+    mse, log_likelihood = (rows[rows.metric == name] for name in ("mse", "log_likelihood"))
+    return pd.concat(
+        [
+            mse.assign(metric="rmse", value=np.sqrt(mse.value)),
+            log_likelihood.assign(metric="nll", value=-log_likelihood.value),
+        ]
+    )
+
+
+def timings(record: records.Record) -> pd.DataFrame:
+    """A diverged run stopped early, so its total is no measure of a whole run."""
+    facts = record.facts
+    total = facts["training_seconds"] if facts["status"] == "finished" else np.nan
+    rows = [
+        {"metric": "training_seconds", "value": seconds, "step": int(step)}
+        for step, seconds in facts.get("training_seconds_by_step", {}).items()
+    ]
+    rows.append({"metric": "training_seconds", "value": total})
+    rows.append({"metric": "seconds_per_step", "value": total / record.run.cell.settings["steps"]})
+    return pd.DataFrame(rows)
+
+
+def settings(record: records.Record, spec: Experiment) -> pd.DataFrame:
+    """The settings that the experiment shows as if they were metrics."""
+    shown = record.run.cell.settings.items()
+    return pd.DataFrame({"metric": name, "value": v} for name, v in shown if name in spec.metrics)
+
+
+def time_ratios(found: pd.DataFrame) -> pd.DataFrame:
+    """Each run's time per step, over the mean of the reference method's runs."""
+    times = found[found.metric == "seconds_per_step"]
+    reference = times[times.method == TIMING_REFERENCE].value
+    if reference.empty:
+        return times[:0]
+    return times.assign(metric="time_ratio", value=times.value / reference.mean())
+
+
+def over_windows(rows: pd.DataFrame, windows: list[int]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"metric": metric, "window": window, "value": window_mean(curve.step, curve.value, window)}
+        for metric, curve in rows.sort_values("step").groupby("metric", sort=False)
+        for window in windows
+    )
+
+
+def window_mean(steps: pd.Series, values: pd.Series, window: int) -> float:
+    """The mean from step 0 to `window`, or to the run's end, of the line through the scores.
+
+    Every step counts equally, although most scores are from the first few.
+    """
+    end = min(window, steps.max())
+    if end == 0:  # an oracle
+        return values.mean()
+    grid = np.append(steps[steps < end], end)
+    return trapezoid(np.interp(grid, steps, values), grid) / end

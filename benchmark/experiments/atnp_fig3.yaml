@@ -1,0 +1,27 @@
+title: "ATNP, Figure 3: the experts and the gate over training"
+caption: >-
+  ATNP as written, with a trainable RBF GP and a CNP, on held-out curves with 3 to 49 context points.
+  Scores are after the last step unless they say otherwise. The oracle is the GP that each curve was
+  drawn from. The paper shows the GP's weight falling from 1 to 0, and gives no numbers.
+group: atnp
+
+task: gp_curves
+methods: [atnp, oracle]
+seeds: 5
+where: {contexts: 3 to 49}
+by: [step]
+
+columns:
+  - {metric: nll, heading: NLL at step 0, where: {step: 0}}
+  - {metric: gp_nll, heading: GP's NLL at step 0, where: {step: 0}}
+  - {metric: nll, heading: NLL}
+  - {metric: gp_nll, heading: GP's NLL}
+  - {metric: network_nll, heading: Network's NLL}
+  - {metric: gp_weight, heading: GP's weight}
+figure: learning_curves
+panels:
+  - heading: Held-out NLL
+    lines: {nll: "", gp_nll: GP expert, network_nll: neural expert}
+    scale: asinh
+  - heading: Gate weight
+    lines: {gp_weight: GP expert, network_weight: neural expert}

@@ -1,0 +1,27 @@
+title: "ATNP, Figure 4: ATNP beside neural processes and meta-learners"
+caption: >-
+  Scores on held-out curves with 10 context points, the size that MAML and Reptile are trained for.
+  They are after the last step unless they say otherwise. The paper's L2 is not defined, so both MSE
+  and RMSE are given. Blind never sees a context, and the oracle is the GP that each curve was drawn
+  from. Seconds are of training on one thread.
+group: atnp
+
+task: gp_curves
+methods: [atnp, cnp, anp, maml, reptile, blind, oracle]
+seeds: 5
+where: {contexts: 10 only}
+by: [step]
+
+columns:
+  - {metric: nll, heading: NLL}
+  - {metric: mse, heading: MSE, best: lowest}
+  - {metric: rmse, heading: RMSE}
+  - {metric: mse, heading: MSE at step 0, where: {step: 0}}
+  - {metric: mse_before_adapting, heading: MSE without adapting}
+  - {metric: training_seconds, heading: Seconds, decimals: 0, spread: false}
+figure: learning_curves
+panels:
+  - {heading: Held-out NLL, lines: {nll: ""}}
+  - {heading: Held-out MSE, lines: {mse: ""}, scale: log}
+  - {heading: Held-out NLL, lines: {nll: ""}, against: seconds}
+  - {heading: Held-out MSE, lines: {mse: ""}, scale: log, against: seconds}

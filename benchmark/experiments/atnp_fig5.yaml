@@ -1,0 +1,32 @@
+title: "ATNP, Figure 5: the gate under each kernel, and a Gumbel-softmax gate"
+caption: >-
+  The gate's mean weight on the GP, and the product's NLL, on held-out RBF curves with 3 to 49
+  context points. The Gumbel gate has an RBF GP, and its weight is its chance of picking the GP.
+  Converged is the share of seeds in which the GP was dropped. The paper shows every kernel's weight
+  falling to 0, and gives no numbers.
+group: atnp
+
+task: gp_curves
+methods: [atnp]
+seeds: 3
+variants:
+  RBF: {kernel: rbf}
+  Matérn: {kernel: matern}
+  rational quadratic: {kernel: rational_quadratic}
+  periodic: {kernel: periodic}
+  linear: {kernel: linear}
+  polynomial: {kernel: polynomial}
+  Gumbel gate: {gate: gumbel}
+where: {contexts: 3 to 49}
+by: [step]
+
+columns:
+  - {metric: gp_weight, heading: Weight at step 0, where: {step: 0}}
+  - {metric: gp_weight, heading: Last weight}
+  - {metric: gate_converged, heading: Converged, decimals: 2, spread: false}
+  - {metric: nll, heading: NLL at step 0, where: {step: 0}}
+  - {metric: nll, heading: Last NLL}
+figure: learning_curves
+panels:
+  - {heading: Gate's weight on the GP, lines: {gp_weight: ""}}
+  - {heading: Held-out NLL, lines: {nll: ""}, scale: asinh}

@@ -1,0 +1,25 @@
+"""A colour for each method, the same in every figure."""
+
+from collections.abc import Iterator
+from itertools import cycle
+from typing import TypeAlias
+
+import seaborn as sns
+
+Colour: TypeAlias = str | tuple[float, float, float]
+
+PALETTE = sns.color_palette("colorblind")
+OF_METHOD: dict[str, Colour] = {
+    "cnp": PALETTE[0],
+    "anp": PALETTE[2],
+    "atnp": PALETTE[3],
+    "maml": PALETTE[4],
+    "reptile": PALETTE[5],
+    "blind": PALETTE[7],
+    "oracle": "black",
+}
+
+
+def others(taken: list[Colour]) -> Iterator[Colour]:
+    """Colours for lines that have none of their own."""
+    return cycle([colour for colour in PALETTE if colour not in taken])

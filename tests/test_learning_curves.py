@@ -1,0 +1,43 @@
+import pytest
+from support import finished, smoke_run
+
+from benchmark.running import records
+from benchmark.running.attempts import Attempt
+from benchmark.running.training import log_spaced
+
+pytestmark = pytest.mark.usefixtures("folder")
+
+
+def rows_of(record):
+    return records.rows_of(record.tables[records.METRICS])
+
+
+def test_the_grid_starts_at_0_and_is_even_in_logarithms():
+    assert sorted(log_spaced(1000, 2)) == [0, 1, 3, 10, 32, 100, 316]
+    assert log_spaced(1, 5) == {0}
+    assert log_spaced(1000, 0) == log_spaced(0, 5) == set()
+
+
+def test_scoring_on_the_way_does_not_change_training():
+    often, never = (
+        rows_of(finished(smoke_run("anp", task="gp_curves", scores_per_decade=n))) for n in (3, 0)
+    )
+    assert [row for row in often if row in never] == never
+    steps = {int(row["step"]) for row in often if row["metric"] == "mse"}
+    assert steps == {0, 1, 2, 5, 10, 20}
+
+
+@pytest.mark.parametrize("stop", [10, 11])
+def test_a_resumed_run_has_the_whole_curve_once(stop):
+    run = smoke_run("atnp", task="gp_curves")
+    whole = finished(run)
+    run.record_path().unlink()
+    attempt = Attempt(run, "cpu")
+    for _ in range(stop):
+        attempt.advance()
+    attempt.save()
+    resumed = finished(run)
+    assert resumed.tables == whole.tables
+    seconds = resumed.facts["training_seconds_by_step"]
+    assert (list(seconds), seconds["0"]) == (["0", "1", "10"], 0)
+    assert seconds["1"] == attempt.seconds_by_step["1"]
