@@ -37,10 +37,25 @@ def method_class(name: str) -> "type[Method]":
 
 def settings_class(owner: type, expert: str | None = None) -> "type[Settings]":
     """What a task or a method can be given. A host's settings are joined by its expert's."""
-    model = get_type_hints(owner)["settings"]
+    model = _declared_settings(owner)
     if is_host(owner):
         return _joined(model, expert or model.model_fields["expert"].default)
     return model
+
+
+def is_host(owner: type) -> bool:
+    from benchmark.contracts import HostSettings
+
+    return issubclass(_declared_settings(owner), HostSettings)
+
+
+def missing_packages(method: "type[Method]") -> list[str]:
+    return [name for name in method.requires if importlib.util.find_spec(name) is None]
+
+
+@cache
+def _declared_settings(owner: Any) -> Any:
+    return get_type_hints(owner)["settings"]
 
 
 @cache
@@ -52,16 +67,7 @@ def _joined(model: Any, expert: str) -> Any:
     return type(model.__name__, (model, settings_class(inner)), members)
 
 
-def is_host(owner: type) -> bool:
-    from benchmark.contracts import HostSettings
-
-    return issubclass(get_type_hints(owner)["settings"], HostSettings)
-
-
-def missing_packages(method: "type[Method]") -> list[str]:
-    return [name for name in method.requires if importlib.util.find_spec(name) is None]
-
-
+@cache
 def _modules_in(package: str) -> list[str]:
     found = pkgutil.iter_modules([SOURCE_ROOT.joinpath(*package.split(".")).as_posix()])
     return sorted(

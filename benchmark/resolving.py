@@ -1,6 +1,7 @@
 """From names and overrides to a cell, with every setting checked before anything trains."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 from benchmark import catalog
@@ -60,18 +61,24 @@ def resolve(
         source=source_of(task, *parts),
     )
     for name, part in parts.items():
-        if objection := part.objection(build(cell)[0]):
+        if objection := part.objection(task_of(cell)):
             raise UserError(f"{name} cannot do {task}: {objection}.")
     return cell
 
 
 def build(cell: Cell) -> tuple[Task, type[Method], MethodSettings]:
-    task, method = catalog.task_class(cell.task), catalog.method_class(cell.method)
+    method = catalog.method_class(cell.method)
     method_settings = catalog.settings_class(method, _expert_in(cell))(**cell.method_settings)
     assert isinstance(method_settings, MethodSettings)
-    return task(catalog.settings_class(task)(**cell.task_settings)), method, method_settings
+    return task_of(cell), method, method_settings
 
 
+def task_of(cell: Cell) -> Task:
+    task = catalog.task_class(cell.task)
+    return task(catalog.settings_class(task)(**cell.task_settings))
+
+
+@cache
 def source_of(task: str, *methods: str) -> str:
     modules = [f"{catalog.METHODS}.{method}" for method in methods]
     return source_digest([f"{catalog.TASKS}.{task}", *modules, *REFEREE])

@@ -17,8 +17,8 @@ from benchmark.running.runner import execute
 from benchmark.running.seeding import generator, global_stream
 
 SHAPES = Shapes(x=3, y=2)
-SMALL = dict.fromkeys(["width", "encoder_width", "latent_size", "token_size", "channels"], 8)
-SMALL |= {"heads": 2, "layers": 2, "levels": 2, "points_per_unit": 8, "extent": 5}
+SIZES = ("width", "encoder_width", "latent_size", "token_size", "channels")
+SMALL = {"heads": 2, "layers": 2, "levels": 2, "points_per_unit": 8, "extent": 5}
 NPSUITE = [sys.executable, "-m", "benchmark"]
 
 
@@ -34,9 +34,10 @@ def shapes_for(name):
     return Shapes(x=1, y=2) if available(name).objection(Generated(SHAPES)) else SHAPES
 
 
-def small_settings(name, **settings):
+def small_settings(name, size=8, **settings):
     model = catalog.settings_class(available(name), settings.get("expert"))
-    return model(**{k: v for k, v in SMALL.items() if k in model.model_fields} | settings)
+    small = SMALL | dict.fromkeys(SIZES, size)
+    return model(**{k: v for k, v in small.items() if k in model.model_fields} | settings)
 
 
 def make_method(name, shapes=None, **settings):

@@ -9,7 +9,6 @@ from torch.testing import assert_close
 from baselines.atnp import product
 from benchmark.errors import UserError
 from benchmark.resolving import build, resolve
-from benchmark.running import identity
 from benchmark.running.scoring import Scorer
 from benchmark.running.training import Trainer
 from benchmark.workflow.options import parse
@@ -99,7 +98,7 @@ def test_the_expert_is_the_baseline_itself(expert):
     assert host.update().isfinite()
 
 
-def test_the_experts_settings_can_be_changed_and_its_code_is_hashed(monkeypatch):
+def test_the_experts_settings_can_be_changed():
     config = {"methods": "atnp", "settings": {"ATNP": {"expert": "TNP", "layers": 2}}}
     (entry,) = select(
         "atnp_fig3", parse(config | {"settings": {"atnp": {"expert": "TNP"}}})
@@ -107,14 +106,6 @@ def test_the_experts_settings_can_be_changed_and_its_code_is_hashed(monkeypatch)
     assert entry.label == "ATNP (expert=tnp)"
     (entry,) = select("atnp_fig3", parse(config)).entries
     assert entry.cell.changes == {"expert": "tnp", "layers": 2}
-
-    read = []
-    file_of = identity._file_of
-    monkeypatch.setattr(
-        identity, "_file_of", lambda *given: read.append(given[0]) or file_of(*given)
-    )
-    resolve("gp_curves", "atnp", overrides={"expert": "tnp"})
-    assert {"baselines.atnp", "baselines.tnp"} <= set(read)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,15 @@ from functools import partial
 
 import pytest
 import torch
-from support import available, make_batch, make_method, make_points, reseeded, shapes_for
+from support import (
+    available,
+    make_batch,
+    make_method,
+    make_points,
+    reseeded,
+    shapes_for,
+    small_settings,
+)
 from torch.testing import assert_close
 from torch.utils._python_dispatch import TorchDispatchMode
 
@@ -50,7 +58,7 @@ def step(method, batch):
 
 def trainer_of(name, settings, steps=3, seed=0):
     method = available(name)
-    settings = catalog.settings_class(method, settings.get("expert"))(**settings)
+    settings = small_settings(name, size=32, **settings)
     return Trainer(Generated(shapes_for(name), steps), method, settings, ("test", seed))
 
 
@@ -112,13 +120,20 @@ def test_every_parameter_is_trained(name, settings, draw):
         assert (new - old).abs().max() > 1e-13, label
 
 
-def test_training_reduces_the_error(name, settings):
+def test_training_improves_the_score_and_beats_predicting_zero(name, settings):
+    task = Generated(shapes_for(name))
     trainer = trainer_of(name, settings | {"lr": 3e-3}, steps=60)
-    scorer = Scorer(Generated(shapes_for(name)), trainer.method, ("test", 0), "test")
-    before = scorer.scores()[0]
+    scorer = Scorer(task, trainer.method, ("test", 0), "test")
+
+    def measured():
+        found = {row["metric"]: row["value"] for row in scorer.scores()}
+        return found.get("log_likelihood", -found["mse"]), found["mse"]
+
+    before, _ = measured()
     trained(trainer)
-    assert before["metric"] == "mse"
-    assert scorer.scores()[0]["value"] < 0.8 * before["value"]
+    after, error = measured()
+    assert after > before + 0.1 * abs(before)
+    assert error < 0.9 * next(iter(scorer.evaluations())).points.y.square().mean()
 
 
 def test_the_seed_alone_decides_training(name, settings):

@@ -7,11 +7,13 @@ import pandas as pd
 import pytest
 from support import available
 
-from benchmark.experiments import experiment_names
+from benchmark.analysis.summary import shown_in
+from benchmark.experiments import Column, experiment, experiment_names
 from benchmark.paths import PUBLISHED, SOURCE_ROOT
 from benchmark.rendering.outputs import render
-from benchmark.resolving import resolve
+from benchmark.resolving import resolve, task_of
 from benchmark.running import replay
+from benchmark.running.seeding import generator
 from benchmark.selections import Selection, output_paths
 from benchmark.workflow.publishing import replay_path
 
@@ -46,9 +48,9 @@ def test_every_experiment_is_published():
 @every_cell
 def test_a_published_cell_replays(cell):
     available(cell.method)
-    assert replay.method_trace(cell) == pytest.approx(stored(cell)["method"], **TOLERANCE), rerun(
-        cell
-    )
+    then, today = stored(cell)["method"], replay.method_trace(cell)
+    today = {name: today.get(name) for name in then}  # a new diagnostic changes no result
+    assert today == pytest.approx(then, **TOLERANCE), rerun(cell)
     assert replay.data_trace(cell) == pytest.approx(stored(cell)["data"], **TOLERANCE), rerun(cell)
 
 
@@ -92,6 +94,29 @@ def test_no_method_scores_above_the_true_density():
     summary = pd.read_csv(output_paths("moenp_fig3", PUBLISHED)[".csv"])
     scores = summary[summary.metric == "log_likelihood"].set_index("method")
     assert scores.groupby("variant")["mean"].idxmax().tolist() == ["oracle", "oracle"]
+
+
+def published_means(name, metric, **where):
+    summary = pd.read_csv(output_paths(name, PUBLISHED)[".csv"])
+    rows = shown_in(Column(metric=metric, heading="", where=where), summary.fillna({"variant": ""}))
+    return rows.set_index("method")["mean"]
+
+
+def test_the_gp_benchmark_is_within_its_known_bounds():
+    scores = published_means("gp_benchmark", "log_likelihood", kernel="rbf")
+    assert scores.idxmax() == "oracle"
+    assert scores["oracle"] == pytest.approx(1.54, abs=0.03)
+    assert scores[["cnp", "np", "anp", "moe_np"]].max() < 0.98  # the oracle's, with σ ≥ 0.1
+    assert scores[["anp", "convcnp", "tnp"]].min() > scores["cnp"] + 0.3
+
+
+def test_meta_learners_gain_by_adapting_and_beat_predicting_zero():
+    task = task_of(resolve("gp_curves", "maml"))
+    curves = list(task.evaluations(generator("gp_curves", "test")))[1]
+    assert curves.conditions == experiment("atnp_fig4").where
+    of_zero = curves.points.y[:, curves.context_size :].square().mean().item()
+    before, after = (published_means("atnp_fig4", name) for name in ("mse_before_adapting", "mse"))
+    assert all(after[name] < 0.8 * min(before[name], of_zero) for name in ("maml", "reptile"))
 
 
 def test_the_readme_shows_the_published_table():

@@ -85,9 +85,11 @@ def test_a_batch_is_split_into_context_and_held_out_points(name):
     draw = task_of(name).sampler(generator("batches"))
     sizes = set()
     for batch in (draw() for _ in range(10)):
-        real = [each.pairs[0][each.mask[0].bool()] for each in (batch.context, batch.held_out)]
-        assert torch.equal(torch.cat(real), batch.target.pairs[0])
-        sizes.add(len(real[0]))
+        context, target, held_out = (
+            each.pairs[0][each.mask[0] == 1] for each in vars(batch).values()
+        )
+        assert torch.equal(torch.cat([context, held_out]), target)
+        sizes.add(len(context))
     assert len(sizes) > 1
 
 

@@ -1,5 +1,6 @@
 """Snakemake itself, on copies of the source at the smoke budget."""
 
+import re
 import shutil
 
 import pandas as pd
@@ -42,6 +43,18 @@ def test_an_edit_schedules_what_it_affects_and_nothing_else(made):
     assert made.scheduled("table1", *TWO_METHODS) == ["moenp_table1"]
     made.edit("baselines/cavia.py", "new_zeros", "new_ones")
     assert made.scheduled("table1", *TWO_METHODS) == ["cavia:0", "moenp_table1"]
+
+
+def test_an_edit_to_an_expert_retrains_its_hosts_and_timed_runs_hold_every_core(checkout):
+    def jobs():
+        words = ["atnp_handover", "atnp_table1", "--dry-run", "--cores", "7", "--config", "seeds=1"]
+        output = checkout.snakemake(*words, "methods=atnp")
+        return dict(re.findall(r"wildcards: .*key=(\w+)\n(?: +threads: (\d+))?", output))
+
+    before = jobs()
+    assert sorted(before.values()) == [""] * 6 + ["7"] * 2
+    checkout.edit("baselines/anp.py", ".relu()", ".tanh()")
+    assert len(jobs().keys() - before.keys()) == 1
 
 
 def test_a_fresh_clone_with_methods_in_another_order_trains_nothing(original, checkout):
