@@ -11,7 +11,7 @@ import typer
 from typer import Argument, Option
 
 from benchmark.errors import UserError, choose, reported
-from benchmark.paths import PACKAGE
+from benchmark.paths import PACKAGE, use_data_dir
 
 app = typer.Typer(
     help="Rerun the tables and figures of neural-process papers.",
@@ -23,6 +23,7 @@ app = typer.Typer(
 
 Budget = Annotated[str, Option(help="smoke, standard or paper.")]
 Device = Annotated[str, Option(help="cpu or cuda.")]
+DataDir = Annotated[str | None, Option(help="The folder of the image data sets.  [default: data]")]
 
 
 @app.command()
@@ -35,6 +36,7 @@ def run(
         list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a setting.")
     ] = None,
     device: Device = "cpu",
+    data_dir: DataDir = None,
     split: Annotated[str, Option(help="Score on test or on validation tasks.")] = "test",
     force: Annotated[bool, Option("--force", help="Train again if there is a record.")] = False,
 ) -> None:
@@ -44,9 +46,10 @@ def run(
     seeds, overrides = parse_seeds(seed), parse_assignments(changes or [])
     device = choose("device", device, DEVICES)
 
-    from benchmark.resolving import resolve
+    from benchmark.resolving import resolve, task_of
     from benchmark.running.runner import execute
     from benchmark.workflow.planning import experiments_using
+    from benchmark.workflow.supplies import Supplies
 
     cell = resolve(task, method, budget, overrides, split)
     if cell.changes:
@@ -59,6 +62,9 @@ def run(
             if users
             else "The config key `settings` puts it in a table."
         )
+    use_data_dir(data_dir)
+    task_of(cell).prepare_data(download=True)
+    cell = Supplies().supplied(cell)
     runs = [cell.run(seed) for seed in seeds]
     for record in execute(runs, device, redo_before=time.time() if force else 0):
         print(record, flush=True)
@@ -98,6 +104,7 @@ def cost(
     budget: Budget = "standard",
     seeds: Annotated[int | None, Option(help="How many seeds.")] = None,
     methods: Annotated[str | None, Option(help="Names, separated by commas.")] = None,
+    data_dir: DataDir = None,
 ) -> None:
     """Estimate the core-hours and memory of a target's missing runs, on this machine's CPU."""
     from benchmark.workflow.options import parse
@@ -106,6 +113,7 @@ def cost(
 
     from benchmark.workflow.costing import missing_runs, report
 
+    use_data_dir(data_dir)
     print(report(missing_runs(target, options)))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any, ClassVar, Self, TypeAlias
 
 import torch
@@ -202,6 +203,8 @@ class Task:
     shapes: Shapes
     scores_context: ClassVar[bool]
     """Whether context points count in the scores."""
+    split: str = "test"
+    """Or "validation". The referee sets it, for tasks that hold out stored data."""
 
     def __init__(self, settings: Any) -> None:
         self.settings = settings
@@ -211,11 +214,32 @@ class Task:
         raise NotImplementedError
 
     def evaluations(self, generator: Generator) -> Iterator[Evaluation]:
-        """What to score. The generator alone tells validation tasks from test tasks."""
+        """What to score. The generator differs between validation tasks and test tasks."""
         raise NotImplementedError
 
     def example(self, generator: Generator) -> Evaluation | None:
         """Points at which the record keeps the predictions themselves, for a figure."""
+        return None
+
+    def example_rows(
+        self, example: Evaluation, found: Mapping[str, Tensor]
+    ) -> list[dict[str, Any]]:
+        """How the record keeps what was found (tasks, points, ...): by default, a row a point."""
+        return [
+            {"example": task, "is_context": point < example.context_size}
+            | {
+                "_".join([name, *map(str, index)]): float(f"{values[task, point][index]:.5g}")
+                for name, values in found.items()
+                for index in product(*map(range, values.shape[2:]))
+            }
+            for task, point in example.points.mask.nonzero().tolist()
+        ]
+
+    def prepare_data(self, download: bool) -> None:
+        """Do the slow work on stored data, once. A task with any has the setting `generated`."""
+
+    def data_digest(self) -> str | None:
+        """A hash of the stored data in use, which joins the identity of its runs."""
         return None
 
     def oracle(self, evaluation: Evaluation) -> Prediction:

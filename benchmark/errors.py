@@ -11,6 +11,14 @@ class UserError(Exception):
     pass
 
 
+class DataError(UserError):
+    """A data set is missing or unusable. `needs` says so in a few words, and names no path."""
+
+    def __init__(self, message: str, needs: str) -> None:
+        super().__init__(message)
+        self.needs = needs
+
+
 @contextmanager
 def reported() -> Iterator[None]:
     """End the process with a message, not a traceback, when the cause is outside the code."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmark.errors import UserError
 
 
-def write_atomically(contents: Mapping[Path, str | bytes]) -> None:
+def write_atomically(contents: Mapping[Path, str | bytes | memoryview]) -> None:
     """Put all the files on disk under other names, and only then rename them, in order."""
     drafts = {path: path.with_name(f".{path.name}.{os.getpid()}.draft") for path in contents}
     try:

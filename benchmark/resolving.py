@@ -23,7 +23,10 @@ def resolve(
     overrides: Mapping[str, Any] | None = None,
     split: str = "test",
 ) -> Cell:
-    """Later wins: class defaults, the task's YAML file, tuned values, then `overrides`."""
+    """Later wins: class defaults, the task's YAML file, tuned values, then `overrides`.
+
+    No stored data are read, so the cell has no `data` yet.
+    """
     task = choose("task", task, catalog.task_names())
     method = choose("method", method, catalog.method_names())
     budget = choose("budget", budget, BUDGETS)
@@ -48,6 +51,8 @@ def resolve(
     of_method = catalog.settings_class(parts[method], expert)
     task_settings = _checked(of_task, wanted, task)
     method_settings = _checked(of_method, wanted, method)
+    if task_settings.get("generated") and budget != "smoke":
+        raise UserError("Only the smoke budget may use generated data in place of a data set.")
     unchanged = _checked(of_task, usual, task) | _checked(of_method, usual, method)
     cell = Cell(
         task=task,
@@ -75,7 +80,9 @@ def build(cell: Cell) -> tuple[Task, type[Method], MethodSettings]:
 
 def task_of(cell: Cell) -> Task:
     task = catalog.task_class(cell.task)
-    return task(catalog.settings_class(task)(**cell.task_settings))
+    made = task(catalog.settings_class(task)(**cell.task_settings))
+    made.split = cell.split
+    return made
 
 
 @cache

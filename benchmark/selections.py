@@ -19,6 +19,12 @@ class Entry(BaseModel):
     cell: Cell
     custom: dict[str, Any]
     """The settings that the user changed."""
+    needs: str = ""
+    """What is missing, if it cannot be run."""
+
+    @property
+    def status(self) -> str:
+        return f"not run: needs {self.needs}" if self.needs else ""
 
     @property
     def label(self) -> str:
@@ -36,7 +42,7 @@ class Selection(BaseModel):
     """The hash of the experiment's file and of the code that presents it."""
 
     def runs_of(self, entry: Entry) -> list[Run]:
-        return [entry.cell.run(seed) for seed in range(self.seeds)]
+        return [] if entry.needs else [entry.cell.run(seed) for seed in range(self.seeds)]
 
     @property
     def runs(self) -> list[Run]:

@@ -27,12 +27,25 @@ def with_valid_keys(kind: str, given: Any, valid: Collection[str]) -> dict[str, 
 
 
 def from_yaml(model: type[Model], path: Path) -> Model:
+    """A file that says `extends: NAME` is laid over NAME.yaml, which lies beside it."""
+    values = _read(path, [*model.model_fields, "extends"])
+    if base := values.pop("extends", None):
+        values = _merged(_read(path.with_name(f"{base}.yaml"), model.model_fields), values)
+    return validated(model, values, f"{path.name} entry")
+
+
+def _read(path: Path, keys: Collection[str]) -> dict[str, Any]:
     try:
         content = yaml.safe_load(path.read_bytes())
     except yaml.YAMLError as error:
         raise UserError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
-    values = with_valid_keys(f"key in {path.name}", content, model.model_fields)
-    return validated(model, values, f"{path.name} entry")
+    return with_valid_keys(f"key in {path.name}", content, keys)
+
+
+def _merged(under: Any, over: Any) -> Any:
+    if not (isinstance(under, dict) and isinstance(over, dict)):
+        return over
+    return under | {key: _merged(under.get(key), value) for key, value in over.items()}
 
 
 def validated(model: type[Model], values: Mapping[str, Any], owner: str) -> Model:

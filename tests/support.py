@@ -5,6 +5,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 
@@ -59,6 +60,17 @@ def make_points(tasks=3, count=12, seed=0, inputs=SHAPES.x):
 
 def make_batch(points=None, context=5):
     return Batch.split(points or make_points(), (context, context), generator("split"))
+
+
+def random_images(count, side, channels):
+    return np.random.default_rng(0).integers(
+        256, size=(count, side, side, channels), dtype=np.uint8
+    )
+
+
+def binary_batch(images):
+    """CIFAR-10's binary format: a label, then all the red, green and blue of an image."""
+    return b"".join(b"\7" + image.transpose(2, 0, 1).tobytes() for image in images)
 
 
 def smoke_run(method="cnp", seed=0, task="acrobot", **settings):

@@ -32,9 +32,11 @@ def scores(selection: Selection, spec: Experiment, shelf: str | None = None) -> 
             return over_windows(rows[rows.metric.isin(spec.metrics)], spec.windows)
         return rows if "step" in spec.by else rows[rows.step == last]
 
+    wanted = ["variant", "method", "seed", "metric", *spec.by, "value"]
+    if not selection.runs:
+        return pd.DataFrame(columns=wanted)
     found = stacked(selection, shelf, of_record)
     found = pd.concat([found, time_ratios(found)], ignore_index=True)
-    wanted = ["variant", "method", "seed", "metric", *spec.by, "value"]
     return found[found.metric.isin(spec.metrics)].reindex(columns=wanted)
 
 

@@ -20,15 +20,28 @@ def summarise(scores: pd.DataFrame, selection: Selection, experiment: Experiment
     """One row per variant, method, metric and condition, with the paper's value beside it."""
     entries = {(entry.variant, entry.cell.method): entry for entry in selection.entries}
     keys = ["variant", "method", "metric", *experiment.by]
+    found = [
+        dict(zip(keys, key, strict=True)) | describe(of_cell.value)
+        for key, of_cell in scores.groupby(keys, sort=False, dropna=False)
+    ]
+    not_run = [
+        dict.fromkeys(keys)
+        | {"variant": entry.variant, "method": entry.cell.method, "metric": column.metric}
+        | column.where
+        | describe(pd.Series(dtype=float))
+        for entry in selection.entries
+        for column in experiment.columns
+        if entry.needs and not column.rank
+    ]
     rows = []
-    for key, of_cell in scores.groupby(keys, sort=False, dropna=False):
-        place = dict(zip(keys, key, strict=True))
+    for row in found + not_run:
+        entry = entries[row["variant"], row["method"]]
         rows.append(
-            place
-            | describe(of_cell.value)
-            | as_in_the_paper(place, experiment)
-            | {"task": experiment.task, **experiment.where, "budget": selection.budget}
-            | {"settings": " ".join(assignments(entries[key[:2]].custom))}
+            row
+            | as_in_the_paper(row, experiment)
+            | {"task": entry.cell.task, **experiment.where, "budget": selection.budget}
+            | {"settings": " ".join(assignments(entry.custom))}
+            | ({"status": entry.status} if not_run else {})
         )
     summary = pd.DataFrame(rows).astype({"paper": float, "paper_spread": float})
     return summary[COLUMNS + [name for name in summary if name not in COLUMNS]]

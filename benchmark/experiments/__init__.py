@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, field_validator
 
 from benchmark.protocols import Layered
 from benchmark.validation import from_yaml
@@ -36,14 +36,15 @@ class Column(BaseModel):
 
 
 class Panel(BaseModel):
-    """One plot of the figure `learning_curves`."""
+    """One plot of the figure `lines`."""
 
     model_config = ConfigDict(extra="forbid")
 
     lines: dict[str, str]
     """What the legend adds for each metric."""
     heading: str
-    against: Literal["step", "seconds"] = "step"
+    against: Literal["step", "seconds", "context"] = "step"
+    where: dict[str, Any] = {}
     scale: Literal["linear", "log", "asinh"] = "linear"
 
 
@@ -65,7 +66,8 @@ class Experiment(Layered, BaseModel):
     caption: str
     group: str
     aliases: list[str] = []
-    task: str
+    task: str | dict[str, str]
+    """One task, or a task for each variant."""
     methods: list[str]
     seeds: int
     variants: dict[str, dict[str, Any]] = {"": {}}
@@ -85,6 +87,25 @@ class Experiment(Layered, BaseModel):
     """The module of `benchmark.rendering` that draws it."""
     panels: list[Panel] = []
     paper: list[PaperValue] = []
+
+    @field_validator("paper", mode="before")
+    @classmethod
+    def expand_curves(cls, values: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        """A list of means goes with a list of values of one condition."""
+        expanded = []
+        for value in values:
+            lists = {k: v for k, v in value.get("where", {}).items() if isinstance(v, list)}
+            expanded += [
+                value | {"mean": mean, "where": value["where"] | {condition: level}}
+                for condition, levels in lists.items()
+                for level, mean in zip(levels, value["mean"], strict=True)
+            ] or [value]
+        return expanded
+
+    @property
+    def tasks(self) -> dict[str, str]:
+        """By variant."""
+        return dict.fromkeys(self.variants, self.task) if isinstance(self.task, str) else self.task
 
     @property
     def metrics(self) -> set[str]:

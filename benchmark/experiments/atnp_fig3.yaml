@@ -18,7 +18,7 @@ columns:
   - {metric: gp_nll, heading: GP's NLL}
   - {metric: network_nll, heading: Network's NLL}
   - {metric: gp_weight, heading: GP's weight}
-figure: learning_curves
+figure: lines
 panels:
   - heading: Held-out NLL
     lines: {nll: "", gp_nll: GP expert, network_nll: neural expert}

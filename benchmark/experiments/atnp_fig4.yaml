@@ -19,7 +19,7 @@ columns:
   - {metric: mse, heading: MSE at step 0, where: {step: 0}}
   - {metric: mse_before_adapting, heading: MSE without adapting}
   - {metric: training_seconds, heading: Seconds, decimals: 0, spread: false}
-figure: learning_curves
+figure: lines
 panels:
   - {heading: Held-out NLL, lines: {nll: ""}}
   - {heading: Held-out MSE, lines: {mse: ""}, scale: log}

@@ -26,7 +26,7 @@ columns:
   - {metric: gate_converged, heading: Converged, decimals: 2, spread: false}
   - {metric: nll, heading: NLL at step 0, where: {step: 0}}
   - {metric: nll, heading: Last NLL}
-figure: learning_curves
+figure: lines
 panels:
   - {heading: Gate's weight on the GP, lines: {gp_weight: ""}}
   - {heading: Held-out NLL, lines: {nll: ""}, scale: asinh}

@@ -24,7 +24,7 @@ columns:
   - {metric: nll, heading: NLL}
   - {metric: gp_nll, heading: GP's NLL}
   - {metric: network_nll, heading: Network's NLL}
-figure: learning_curves
+figure: lines
 panels:
   - {heading: Gate's weight on the GP, lines: {gp_weight: ""}}
   - {heading: Held-out NLL of the product, lines: {nll: ""}}

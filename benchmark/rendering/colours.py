@@ -11,6 +11,10 @@ Colour: TypeAlias = str | tuple[float, float, float]
 PALETTE = sns.color_palette("colorblind")
 OF_METHOD: dict[str, Colour] = {
     "cnp": PALETTE[0],
+    "np": PALETTE[9],
+    "fcrl": PALETTE[8],
+    "moe_np": PALETTE[1],
+    "cavia": PALETTE[6],
     "anp": PALETTE[2],
     "atnp": PALETTE[3],
     "maml": PALETTE[4],

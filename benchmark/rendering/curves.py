@@ -3,15 +3,14 @@
 import textwrap
 
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from benchmark.analysis import frames
+from benchmark.rendering.colours import PALETTE
 from benchmark.selections import Selection
 
 NOTE = "Seed 0."
-PALETTE = sns.color_palette("colorblind")
 SINGLE_COLOUR = PALETTE[2]
 EXPERT_COLOURS = [*PALETTE[:2], *PALETTE[3:]]
 
@@ -20,6 +19,8 @@ def points_of(selection: Selection, shelf: str | None) -> pd.DataFrame:
     """The first seed, so that nobody picks the picture. The truth stands for the oracle."""
     examples = frames.examples(selection, shelf)
     first = examples[examples.seed == 0]
+    if "step" in first:  # early records lack it
+        first = first[first.step == first.groupby(["variant", "method"]).step.transform("max")]
     methods = first[first.method != "oracle"]
     return first if methods.empty else methods
 

@@ -2,10 +2,13 @@
 
 import importlib
 import io
+import textwrap
+
+import pandas as pd
 
 from benchmark.analysis import frames, summary
 from benchmark.experiments import Experiment, experiment
-from benchmark.rendering.tables import SMOKE_WARNING, table
+from benchmark.rendering.tables import budget_note, table
 from benchmark.selections import SUFFIX, Selection
 
 
@@ -28,18 +31,22 @@ def render(selection: Selection, shelf: str | None = None) -> dict[str, str | by
 def figure_files(
     selection: Selection, spec: Experiment, shelf: str | None
 ) -> dict[str, str | bytes]:
-    import matplotlib  # these two are slow to import, and tables do without
+    import matplotlib  # these are slow to import, and tables do without
     import seaborn as sns
+    from matplotlib.figure import Figure
 
     artist = importlib.import_module(f"benchmark.rendering.{spec.figure}")
-    points = artist.points_of(selection, shelf)
-    note = SMOKE_WARNING if selection.budget == "smoke" else f"{selection.budget.title()} budget."
+    points = (
+        artist.points_of(selection, shelf) if selection.runs else pd.DataFrame(columns=["method"])
+    )
+    missing = {entry.variant or "All": entry.status for entry in selection.entries if entry.needs}
+    notes = [budget_note(selection), artist.NOTE, *(f"{k} {v}." for k, v in missing.items())]
     png, pdf = io.BytesIO(), io.BytesIO()
     plain_text = matplotlib.rc_context({"text.parse_math": False})
     with plain_text, sns.axes_style("ticks"), sns.plotting_context("paper"):
-        figure = artist.draw(points, selection)
+        figure = artist.draw(points, selection) if selection.runs else Figure(figsize=(8, 1.5))
         sns.despine(figure)
-        figure.suptitle(f"{spec.title}\n{note} {artist.NOTE}")
+        figure.suptitle("\n".join([spec.title, *textwrap.wrap(" ".join(notes), 100)]))
         figure.savefig(png, format="png", dpi=150)
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
     return {

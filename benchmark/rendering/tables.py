@@ -85,11 +85,12 @@ def table(
     for entry in selection.entries:
         row = {"Variant": entry.variant or ABSENT} if has_variants else {}
         row["Method"] = entry.label
-        finite = selection.seeds
+        finite = len(selection.runs_of(entry))
         for column, of_column in zip(experiment.columns, results, strict=True):
             key = (entry.variant, entry.cell.method)
             result = of_column.get(key, {})
-            ours = estimate(result, column)
+            is_first = column is experiment.columns[0]
+            ours = entry.status if entry.needs and is_first else estimate(result, column)
             row[column.heading] = Bold(ours) if (*key, column.heading) in winners else ours
             if column.best:
                 heading = "95% interval" if contests == 1 else f"{column.heading}, 95% interval"
@@ -98,7 +99,7 @@ def table(
                 heading = "Paper" if len(reported) == 1 else f"{column.heading}, paper"
                 row[heading] = as_reported(result, column)
             finite = min(finite, result.get("seeds", finite))
-        complete = finite == selection.seeds
+        complete = finite == selection.seeds or entry.needs
         row["Seeds"] = str(finite) if complete else f"{finite}/{selection.seeds} seeds"
         rows.append(row)
     return Table(
@@ -117,9 +118,16 @@ def is_reported(column: Column, experiment: Experiment) -> bool:
     return not column.rank and (column.metric, column.where) in places
 
 
+def budget_note(selection: Selection) -> str:
+    if selection.budget != "smoke":
+        return f"{selection.budget.title()} budget."
+    generated = any(entry.cell.task_settings.get("generated") for entry in selection.entries)
+    return SMOKE_WARNING + " Its images are generated, not real." * generated
+
+
 def caption(summary: pd.DataFrame, selection: Selection, experiment: Experiment) -> str:
     sentences = [
-        SMOKE_WARNING if selection.budget == "smoke" else f"{selection.budget.title()} budget.",
+        budget_note(selection),
         experiment.caption,
     ]
     if any(column.best for column in experiment.columns):
@@ -138,7 +146,7 @@ def estimate(result: dict[str, Any], column: Column) -> str:
     if not result:
         return ABSENT
     if result["seeds"] == 0:
-        return "diverged"
+        return "diverged" if result["diverged"] else ABSENT
     if column.rank:
         return f"{result['rank']:.0f}"
     mean = number(result["mean"], column)

@@ -4,12 +4,14 @@ import logging
 import time
 from collections.abc import Callable
 
+from benchmark.errors import UserError
 from benchmark.resolving import build
 from benchmark.running import checkpoints, records
 from benchmark.running.devices import TRAINERS
 from benchmark.running.provenance import provenance
 from benchmark.running.runs import Run
 from benchmark.running.scoring import Row, Scorer
+from benchmark.running.training import log_spaced
 
 log = logging.getLogger("npsuite")
 
@@ -18,10 +20,13 @@ class Attempt:
     def __init__(self, run: Run, device: str) -> None:
         self.run, self.device = run, device
         self.task, method, settings = build(run.cell)
+        if self.task.data_digest() != run.cell.data:
+            raise UserError(f"The data of {run} have changed since it was planned; start again.")
         self.trainer = TRAINERS[device](self.task, method, settings, run.stream)
         self.scorer = Scorer(self.task, self.trainer.method, run.stream, run.cell.split)
         self.training_seconds = 0.0
         self.progress: list[Row] = []
+        self.examples: list[Row] = []
         self.seconds_by_step: dict[str, float] = {}
         # Generator states do not carry over between devices.
         self.checkpoint = run.scratch_path(f"{device}.pt")
@@ -37,6 +42,7 @@ class Attempt:
         self.trainer.load_state_dict(state["trainer"])
         self.training_seconds = state["training_seconds"]
         self.progress = state.get("progress", [])
+        self.examples = state.get("examples", [])
         self.seconds_by_step = state.get("seconds_by_step", {})
         log.info("%s: resuming at step %d.", self.run, self.trainer.step)
 
@@ -46,7 +52,12 @@ class Attempt:
             self.timed(trainer.synchronize)
             self.progress += [{"step": trainer.step, **row} for row in self.scorer.scores()]
             self.seconds_by_step[str(trainer.step)] = round(self.training_seconds, 4)
+            if trainer.step in log_spaced(trainer.steps, per_decade=1):
+                self.keep_example()
         self.timed(trainer.advance)
+
+    def keep_example(self) -> None:
+        self.examples += [{"step": self.trainer.step, **row} for row in self.scorer.example()]
 
     def timed(self, training: Callable[[], None]) -> None:
         started = time.perf_counter()
@@ -58,6 +69,7 @@ class Attempt:
             "trainer": self.trainer.state_dict(),
             "training_seconds": self.training_seconds,
             "progress": self.progress,
+            "examples": self.examples,
             "seconds_by_step": self.seconds_by_step,
         }
         checkpoints.save(self.checkpoint, state)
@@ -86,8 +98,9 @@ class Attempt:
         trainer, method = self.trainer, self.trainer.method
         started = time.perf_counter()
         tables = {records.METRICS: records.as_csv(self.metrics())}
-        if example := self.scorer.example():
-            tables[records.EXAMPLE] = records.as_csv(example)
+        self.keep_example()
+        if self.examples:
+            tables[records.EXAMPLE] = records.as_csv(self.examples)
         facts = {
             "status": "diverged" if trainer.diverged else "finished",
             "command": self.run.command + (" --device cuda" if self.device == "cuda" else ""),

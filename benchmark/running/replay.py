@@ -9,7 +9,7 @@ from torch import Generator, Tensor
 
 from baselines.oracle import Oracle
 from benchmark.contracts import Batch, Evaluation, Points, Shapes, Task, TaskSettings
-from benchmark.resolving import build
+from benchmark.resolving import build, task_of
 from benchmark.running.runs import Cell
 from benchmark.running.scoring import Scorer, scored_points
 from benchmark.running.seeding import generator
@@ -63,7 +63,8 @@ def method_trace(cell: Cell) -> dict[str, float]:
 
 def data_trace(cell: Cell) -> dict[str, float]:
     """Moments of seed 0's first batch and of the held-out tasks."""
-    task = build(cell)[0]
+    stand_in = {"generated": True} if cell.data else {}  # so that replay needs no data set
+    task = task_of(cell.model_copy(update={"task_settings": cell.task_settings | stand_in}))
     batch = task.sampler(generator(cell.task, 0, "data"))()
     held_out = list(islice(task.evaluations(generator(cell.task, cell.split)), EVALUATIONS))
     sets = {

@@ -32,6 +32,8 @@ class Cell(BaseModel):
     """The settings that differ from the budget's."""
     source: str
     """The hash of the code that trains and scores it."""
+    data: str | None = None
+    """The hash of the stored data that it uses, if any."""
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -40,7 +42,8 @@ class Cell(BaseModel):
     @property
     def key(self) -> str:
         """The hash of everything that decides a seed's result."""
-        return digest(self.model_dump(exclude={"label", "budget", "changes"}))
+        unhashed = {"label", "budget", "changes"} | (set() if self.data else {"data"})
+        return digest(self.model_dump(exclude=unhashed))
 
     def run(self, seed: int) -> "Run":
         return Run(cell=self, seed=seed)

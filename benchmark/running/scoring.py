@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice, product
+from itertools import islice
 from typing import Any, TypeAlias
 
 import torch
@@ -95,7 +95,7 @@ class Scorer:
         return {name: torch.cat([part[name] for part in parts]).cpu() for name in parts[0]}
 
     def example(self) -> list[Row]:
-        """One row per point of the task's example, with what the method makes of it."""
+        """The task's example, with what the method makes of it."""
         example = self.task.example(generator(*self.held_out, "example"))
         if example is None:
             return []
@@ -107,12 +107,8 @@ class Scorer:
         columns["mean"] = torch.cat([mean_of(prediction) for prediction in predictions])
         if spreads := [each.stddev for each in predictions if isinstance(each, Distribution)]:
             columns["sd"] = torch.cat(spreads)
-        columns |= self.diagnostics(example)
-        return [
-            {"example": task, "is_context": point < example.context_size}
-            | flatten({name: values[task, point] for name, values in columns.items()})
-            for task, point in example.points.mask.nonzero().tolist()
-        ]
+        found = columns | self.diagnostics(example)
+        return self.task.example_rows(example, {name: each.cpu() for name, each in found.items()})
 
     @contextmanager
     def testing(self) -> Iterator[None]:
@@ -170,12 +166,3 @@ def assignment_accuracy(gate: Tensor, groups: Tensor) -> float:
     counts = torch.zeros(gate.shape[-1], int(groups.max()) + 1, dtype=torch.long)
     counts.index_put_((gate.argmax(dim=-1), groups), torch.tensor(1), accumulate=True)
     return counts.numpy()[linear_sum_assignment(counts.numpy(), maximize=True)].sum() / len(groups)
-
-
-def flatten(values: dict[str, Tensor]) -> Row:
-    """One column per element: {"sd": [a, b]} becomes {"sd_0": a, "sd_1": b}."""
-    return {
-        "_".join([name, *map(str, index)]): float(f"{value[index]:.5g}")
-        for name, value in values.items()
-        for index in product(*map(range, value.shape))
-    }

@@ -2,6 +2,7 @@
 
 import math
 import multiprocessing
+import textwrap
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
@@ -21,6 +22,7 @@ from benchmark.running.scoring import Scorer, chunks
 from benchmark.running.training import Trainer
 from benchmark.workflow.options import Options
 from benchmark.workflow.planning import select, tuning_trials
+from benchmark.workflow.supplies import Supplies
 
 WARM_UP_UPDATES = 2
 TIMED_UPDATES = 10  # at least: their context sizes differ, and so do their costs
@@ -39,7 +41,13 @@ def missing_runs(target: str, options: Options) -> list[Run]:
     if target == "tune":
         runs = tuning_trials(options)
     else:
-        runs = [run for name in targets()[target] for run in select(name, options).runs]
+        supplies, runs = Supplies(), []
+        for name in targets()[target]:
+            selection = select(name, options)
+            supplies.prepare(selection)
+            for problem in supplies.supply(selection):
+                print(f"Left out of {name}: {problem.splitlines()[0]}")
+            runs += selection.runs
     return list({run.name: run for run in runs if not run.record_path().exists()}.values())
 
 
@@ -51,7 +59,7 @@ def report(runs: list[Run]) -> str:
     rows = []
     for kind, number in tqdm(kinds.items(), "Timing", disable=None, leave=False):
         cost = in_a_fresh_process(cells[kind])
-        rows.append((kind, number, number * cost.seconds / 3600, cost.memory_mb))
+        rows.append((textwrap.fill(kind, 60), number, number * cost.seconds / 3600, cost.memory_mb))
     _, _, hours, memory = zip(*rows, strict=True)
     rows.append(("total", len(runs), sum(hours), max(memory)))
     return tabulate(rows, ["", "runs", "core-hours", "peak MB a job"], floatfmt=".3f")

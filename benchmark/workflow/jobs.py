@@ -3,6 +3,7 @@
 import logging
 import sys
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
@@ -21,11 +22,16 @@ def with_plan(context: typer.Context, plan_file: Path) -> None:
 
 
 @app.command()
-def plan(context: typer.Context) -> None:
+def plan(
+    context: typer.Context,
+    wanted: Annotated[list[str] | None, typer.Argument()] = None,
+    download: bool = False,
+) -> None:
     from benchmark.workflow.planning import make_plan
 
     options = Options.model_validate_json(sys.stdin.read())
-    write_atomically({context.obj: make_plan(options).model_dump_json()})
+    made = make_plan(options, wanted or [], download)
+    write_atomically({context.obj: made.model_dump_json()})
 
 
 @app.command()

@@ -22,6 +22,7 @@ class Options(BaseModel):
     """How many, counted from seed 0. By default, the experiment's own number."""
     methods: list[str] | None = None
     device: str = "cpu"
+    data_dir: str | None = None
     settings: Layer = {}
 
     def seed_count(self, usual: int) -> int:
@@ -33,6 +34,8 @@ def parse(config: Mapping[str, Any]) -> Options:
     for key, valid in (("budget", BUDGETS), ("device", DEVICES)):
         if key in given:
             given[key] = choose(key, given[key], valid)
+    if isinstance(given.get("data_dir"), int):  # Snakemake reads a folder named 2024 as a number
+        given["data_dir"] = str(given["data_dir"])
     if "methods" in given:
         given["methods"] = method_list(given["methods"])
     settings = with_valid_keys("method", given.get("settings"), [ALL, *catalog.method_names()])

@@ -1,10 +1,11 @@
 """Turning the options and the experiment files into runs."""
 
+from collections.abc import Collection
 from typing import Any
 
 from benchmark import catalog
 from benchmark.errors import UserError
-from benchmark.experiments import FOLDER, Experiment, experiment, experiment_names
+from benchmark.experiments import Experiment, experiment, experiment_names
 from benchmark.protocols import ALL, protocol
 from benchmark.resolving import differences, expert_of, for_method, resolve, setting_names
 from benchmark.running.identity import digest, source_digest
@@ -13,11 +14,13 @@ from benchmark.selections import Entry, Selection
 from benchmark.validation import with_valid_keys
 from benchmark.workflow.options import Options
 from benchmark.workflow.plans import Plan
+from benchmark.workflow.supplies import Supplies
 
 TUNING_SEED = 999
 
 
-def make_plan(options: Options) -> Plan:
+def make_plan(options: Options, wanted: Collection[str] = (), download: bool = False) -> Plan:
+    """Data sets are prepared only for the experiments that are wanted."""
     respell_settings(options)
     plan = Plan(options=options)
     for name in experiment_names():
@@ -25,6 +28,12 @@ def make_plan(options: Options) -> Plan:
             plan.selections[name] = select(name, options)
         except UserError as error:
             plan.obstacles[name] = str(error)
+    supplies = Supplies(download)
+    for name in plan.selections.keys() & wanted:
+        supplies.prepare(plan.selections[name])
+    for name, selection in plan.selections.items():
+        if problems := supplies.supply(selection):
+            plan.missing_data[name] = problems
     try:
         plan.trials = tuning_trials(options)
     except UserError as error:
@@ -50,28 +59,28 @@ def select(name: str, options: Options) -> Selection:
     methods = options.methods or spec.methods
     entries = [
         entry
-        for variant, fixed in spec.variants.items()
+        for variant in spec.tasks
         for method in methods
-        if (entry := entry_of(spec, method, options, variant, fixed))
+        if (entry := entry_of(spec, method, options, variant))
     ]
     for method in methods:
         if not any(entry.cell.method == method for entry in entries):
-            entries += filter(None, [entry_of(spec, method, options, "", {})])
+            entries += filter(None, [entry_of(spec, method, options, "")])
     renderers = [f"benchmark.rendering.{module}" for module in ("outputs", spec.figure) if module]
     return Selection(
         experiment=name,
         budget=options.budget,
         seeds=options.seed_count(spec.seeds),
         entries=entries,
-        rendering=digest([source_digest(renderers), (FOLDER / f"{name}.yaml").read_text("utf-8")]),
+        rendering=digest([source_digest(renderers), spec.model_dump()]),
     )
 
 
-def entry_of(
-    spec: Experiment, method: str, options: Options, variant: str, fixed: dict[str, Any]
-) -> Entry | None:
+def entry_of(spec: Experiment, method: str, options: Options, variant: str) -> Entry | None:
     """The method under a variant, unless it lacks one of the variant's settings."""
-    task, budget, layers = spec.task, options.budget, spec.layers(options.budget)
+    task = spec.task if isinstance(spec.task, str) else spec.task[variant]
+    budget, layers = options.budget, spec.layers(options.budget)
+    fixed = spec.variants.get(variant, {})
     given = [layer.get(owner) for layer in [*layers, options.settings] for owner in (ALL, method)]
     expert = expert_of(task, method, budget, *given, fixed)
     names = setting_names(task, method, expert)
@@ -98,7 +107,7 @@ def experiments_using(cell: Cell) -> list[str]:
     return [
         name
         for name in experiment_names()
-        if (spec := experiment(name)).task == cell.task
+        if cell.task in (spec := experiment(name)).tasks.values()
         and cell.method in spec.methods
         and any(entry.cell == cell for entry in select(name, options).entries)
     ]

@@ -25,6 +25,12 @@ class Plan(BaseModel):
     """The runs that `tune` compares."""
     obstacles: dict[str, str] = {}
     """Why a target cannot be made with these options. Other targets are not held up."""
+    missing_data: dict[str, list[str]] = {}
+    """Why rows of an experiment cannot be run."""
+
+    def reads_data(self, name: str) -> bool:
+        entries = self.selections[name].entries if name in self.selections else []
+        return any(entry.needs or entry.cell.data for entry in entries)
 
     def cells(self) -> Iterator[Cell]:
         for selection in self.selections.values():
@@ -43,15 +49,20 @@ def read(path: Path) -> Plan:
     return Plan.model_validate_json(path.read_bytes())
 
 
-def cached_plan(options: Options) -> Path:
-    """The file of a plan that is up to date with the options, the source and the tuned values."""
+def cached_plan(options: Options, wanted: list[str], download: bool) -> Path:
+    """The file of a plan that is up to date with the options, the source and the tuned values.
+
+    It is also up to date with the data sets of the experiments that are wanted.
+    """
     fingerprint = hashlib.sha256(f"{sys.executable} {options.model_dump_json()}".encode())
     for folder in [*(SOURCE_ROOT / package for package in PROJECT), own_tuned_folder()]:
         for source in sorted([*folder.rglob("*.py"), *folder.rglob("*.yaml")]):
             fingerprint.update(str(source).encode() + source.read_bytes())
     path = CACHE / f"plan-{fingerprint.hexdigest()[:16]}.json"
-    if not path.exists() or read(path).obstacles:  # installing a package can lift an obstacle
-        command = [*job_command(path), "plan"]
+    known = read(path) if path.exists() else None
+    # Installing a package can lift an obstacle, and data can change.
+    if not known or any(name in known.obstacles or known.reads_data(name) for name in wanted):
+        command = [*job_command(path), "plan", *wanted, *["--download"] * download]
         if status := subprocess.run(command, input=options.model_dump_json(), text=True).returncode:
             raise SystemExit(status)  # it has said why
     return path

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Any, NoReturn, TypeAlias
 from benchmark import experiments
 from benchmark.errors import UserError, reported, unknown
 from benchmark.files import write_atomically
-from benchmark.paths import PACKAGE, RESULTS
+from benchmark.paths import PACKAGE, RESULTS, use_data_dir
 from benchmark.running.runs import SEEDS_TOGETHER, Run
 from benchmark.selections import SUFFIX, Selection, output_paths
 from benchmark.workflow import options, plans
@@ -20,7 +20,7 @@ InputFunction: TypeAlias = Callable[[Any], list[str]]
 
 RULES = PACKAGE / "workflow" / "rules"
 MINUTES_PER_JOB = {"smoke": 10, "standard": 60, "paper": 24 * 60}
-MEMORY_MB = {"smoke": 1000, "standard": 1000, "paper": 3000}
+MEMORY_MB = {"smoke": 1000, "standard": 2000, "paper": 4000}
 GPU_JOB_MEMORY_MB = 8000
 
 
@@ -39,10 +39,27 @@ class Wiring:
             "mem_mb": GPU_JOB_MEMORY_MB if on_gpu else MEMORY_MB[self.options.budget],
             "runtime": MINUTES_PER_JOB[self.options.budget],
         }
-        plan_file = plans.cached_plan(self.options)
-        self.plan = plans.read(plan_file)
-        self.job = plans.job_command(plan_file)
-        self.timed_cells = {
+        use_data_dir(self.options.data_dir)
+
+    @cached_property
+    def plan_file(self) -> Path:
+        """Made on first use: while it reads the Snakefile, Snakemake does not tell the targets."""
+        actions = [action for action in experiments.ACTIONS if action in self.named]
+        wanted = self.requested or (self.experiments if "publish" in actions else [])
+        download = bool(self.requested) and not self.workflow.dryrun
+        return plans.cached_plan(self.options, wanted + actions, download)
+
+    @cached_property
+    def plan(self) -> plans.Plan:
+        return plans.read(self.plan_file)
+
+    @property
+    def job(self) -> list[str]:
+        return plans.job_command(self.plan_file)
+
+    @cached_property
+    def timed_cells(self) -> set[str]:
+        return {
             entry.cell.key
             for name, selection in self.plan.selections.items()
             for entry in selection.entries
@@ -106,7 +123,15 @@ class Wiring:
         ]
 
     def target_inputs(self, target: str) -> InputFunction:
-        return lambda _: self.experiment_files(self.targets[target])
+        def inputs(_: Any) -> list[str]:
+            names = self.targets[target]
+            # In a group, an experiment without its data reads "not run", and holds up no other.
+            if len(names) == 1 and not self.selection(names[0]).runs:
+                with reported():
+                    raise UserError("\n".join(self.plan.missing_data[names[0]]))
+            return self.experiment_files(names)
+
+        return inputs
 
     def tuning_inputs(self, _: Any) -> list[str]:
         with reported():
@@ -116,19 +141,24 @@ class Wiring:
         return self.run_inputs(self.plan.trials)
 
     @property
+    def named(self) -> Collection[str]:
+        """The targets on the command line."""
+        return self.workflow.dag_settings.targets
+
+    @property
     def requested(self) -> list[str]:
-        """The experiments that the command line names."""
-        named = self.workflow.dag_settings.targets
-        return sorted({name for target in named for name in self.targets.get(target, [])})
+        """The experiments that these stand for."""
+        return sorted({name for target in self.named for name in self.targets.get(target, [])})
 
     @cached_property
     def to_publish(self) -> list[str]:
         """Those named beside `publish`, or else all whose runs are finished."""
-        return self.requested or [
+        names = self.requested or [
             name
             for name, selection in self.plan.selections.items()
             if all(run.record_path().exists() for run in selection.runs)
         ]
+        return [name for name in names if self.selection(name).runs]
 
     def publishing_inputs(self, _: Any) -> list[str]:
         with reported():
@@ -147,6 +177,11 @@ class Wiring:
         for name in self.requested:
             paths = output_paths(name, self.options.budget)
             print("", paths[".md"].read_text("utf-8"), *paths.values(), sep="\n")
+        problems = [
+            each for name in self.requested for each in self.plan.missing_data.get(name, [])
+        ]
+        for problem in dict.fromkeys(problems):
+            print(f"\nSome rows were not run. {problem}", file=sys.stderr)
 
     def print_failures(self) -> None:
         """Repeat the errors that this invocation's jobs left in their logs."""

@@ -1,42 +1,52 @@
-"""Held-out scores over training, in the panels that an experiment lists."""
+"""Held-out scores over training or by context size, in the panels that an experiment lists."""
 
 from collections.abc import Iterator
 from string import ascii_lowercase
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import StrMethodFormatter
 
 from benchmark.analysis import frames
+from benchmark.analysis.summary import as_in_the_paper
 from benchmark.experiments import Panel, experiment
 from benchmark.rendering import colours
 from benchmark.selections import Entry, Selection
 
 NOTE = "Lines are means over seeds, and bands their range."
-AXIS = {"step": ("Training step", 1), "seconds": ("Seconds of training", 0.01)}  # and linear part
+AXIS = {"step": "Training step", "seconds": "Seconds of training", "context": "Context points"}
+FAINT: dict[str, Any] = {"linestyle": ":", "marker": ".", "linewidth": 1, "alpha": 0.5}
+LINEAR_UP_TO = {"step": 1, "seconds": 0.01}  # these axes are logarithmic, but include 0
 
 
 def points_of(selection: Selection, shelf: str | None) -> pd.DataFrame:
     spec = experiment(selection.experiment)
-    by_step = frames.scores(selection, spec, shelf).groupby(["variant", "method", "metric", "step"])
-    curves = by_step.value.agg(mean="mean", low="min", high="max", seeds="count").reset_index()
+    by_place = frames.scores(selection, spec, shelf).groupby(
+        ["variant", "method", "metric", *spec.by]
+    )
+    curves = by_place.value.agg(mean="mean", low="min", high="max", seeds="count").reset_index()
+    curves["paper"] = [as_in_the_paper(row, spec)["paper"] for row in curves.to_dict("records")]
     return pd.concat(
         line.assign(panel=letter)
         for letter, panel in zip(ascii_lowercase, spec.panels, strict=False)
         for entry in selection.entries
-        for line in lines_of(entry, panel, curves)
+        for line in lines_of(entry, panel, curves.astype({"paper": float}))
     )
 
 
 def lines_of(entry: Entry, panel: Panel, curves: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    own = curves[(curves.variant == entry.variant) & (curves.method == entry.cell.method)]
-    seconds = own[own.metric == "training_seconds"].set_index("step")["mean"]
+    where = panel.where | {"variant": entry.variant, "method": entry.cell.method}
+    own = curves[(curves[list(where)] == pd.Series(where)).all(axis="columns")]
+    if panel.against == "seconds":
+        seconds = own[own.metric == "training_seconds"].set_index("step")["mean"]
+        own = own.assign(seconds=own.step.map(seconds))
     for metric, part in panel.lines.items():
         line = own[own.metric == metric]
         label = ", ".join(filter(None, [entry.label, entry.variant, part]))
-        x = line.step.map(seconds) if panel.against == "seconds" else line.step
-        yield line.assign(line=label, x=x)
+        yield line.assign(line=label, x=line[panel.against])[[*curves, "line", "x"]]
 
 
 def draw(points: pd.DataFrame, selection: Selection) -> Figure:
@@ -49,9 +59,11 @@ def draw(points: pd.DataFrame, selection: Selection) -> Figure:
     for letter, panel, axes in zip(ascii_lowercase, panels, grid, strict=False):
         for label, line in points[points.panel == letter].groupby("line", sort=False):
             draw_line(axes, line, label, palette[label], selection.seeds)
-        name, linear_part = AXIS[panel.against]
-        axes.set_xscale("symlog", linthresh=linear_part, linscale=0.4)
-        axes.set(xlabel=name, ylabel=panel.heading, yscale=panel.scale, xlim=(0, None))
+        if panel.against in LINEAR_UP_TO:
+            axes.set_xscale("symlog", linthresh=LINEAR_UP_TO[panel.against], linscale=0.4)
+        axes.set(
+            xlabel=AXIS[panel.against], ylabel=panel.heading, yscale=panel.scale, xlim=(0, None)
+        )
         axes.set_title(f"({letter})", loc="left")
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
         if panel.scale != "linear":
@@ -61,6 +73,8 @@ def draw(points: pd.DataFrame, selection: Selection) -> Figure:
         for axes in figure.axes
         for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
+    if points.paper.notna().any():
+        legend["the paper's values"] = Line2D([], [], color="black", **FAINT)
     figure.legend(legend.values(), legend, loc="outside lower center", ncols=4, frameon=False)
     return figure
 
@@ -84,6 +98,8 @@ def draw_line(
     else:
         axes.plot(line.x, line["mean"], color=colour, linewidth=1.6, label=label)
         axes.fill_between(line.x, line.low, line.high, color=colour, alpha=0.2, linewidth=0)
+    if line.paper.notna().any():
+        axes.plot(line.x, line.paper, color=colour, **FAINT)
 
 
 def label_plainly(axes: Axes, scale: str) -> None:

@@ -1,0 +1,17 @@
+title: "MoE-NP, Figure 5: completed CIFAR-10 images, and the expert of each pixel"
+caption: >-
+  Mean squared error over all pixels of the test images, given the numbers of random pixels that the
+  figure shows. These are the runs of Figure 4, on the same subset of CIFAR-10.
+group: moenp
+
+task: cifar10
+methods: [moe_np]
+seeds: 3
+where: {order: random}
+by: [context]
+
+columns:
+  - {metric: mse, heading: 10 pixels, decimals: 4, where: {context: 10}}
+  - {metric: mse, heading: 500 pixels, decimals: 4, where: {context: 500}}
+  - {metric: mse, heading: "1,000 pixels", decimals: 4, where: {context: 1000}}
+figure: completions

@@ -1,0 +1,28 @@
+title: "MoE-NP, Figure 8: the number of experts, on Acrobot"
+caption: >-
+  Mean squared error ×10³ of the next observation, by the number of context transitions. K=3 is
+  Table 1's MoE-NP, whose tuned learning rate every K uses. K=1 is not in the paper, and
+  equals NP. The paper's values appear only in its plot.
+group: moenp
+
+task: acrobot
+methods: [moe_np]
+seeds: 3
+variants:
+  K=1: {experts: 1}
+  K=3: {experts: 3}
+  K=5: {experts: 5}
+  K=7: {experts: 7}
+  K=9: {experts: 9}
+variants_compete: true
+by: [context]
+
+columns:
+  - {metric: mse, heading: "15", scale: 1000, where: {context: 15}}
+  - {metric: mse, heading: "25", scale: 1000, where: {context: 25}}
+  - {metric: mse, heading: "50", scale: 1000, where: {context: 50}, best: lowest}
+  - {metric: mse, heading: "100", scale: 1000, where: {context: 100}}
+  - {metric: parameters, heading: Parameters, decimals: 0, spread: false}
+figure: lines
+panels:
+  - {heading: MSE, lines: {mse: ""}, against: context}

@@ -1,0 +1,73 @@
+"""Completed images, as in MoE-NP's Figure 5 and ATNP's Figure 6."""
+
+import base64
+import math
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+
+from benchmark.analysis import frames
+from benchmark.rendering.colours import PALETTE
+from benchmark.selections import Selection
+
+Picture: TypeAlias = NDArray[np.float64]
+"""(rows, columns, 3), in [0, 1]"""
+
+NOTE = "Seed 0, on the first test images."
+HIDDEN = (0.25, 0.35, 0.6)  # unlike black, it is no colour of MNIST's
+INCHES = 0.85
+
+
+def points_of(selection: Selection, shelf: str | None) -> pd.DataFrame:
+    """The first seed, so that nobody picks the picture."""
+    examples = frames.examples(selection, shelf)
+    return examples[examples.seed == 0]
+
+
+def draw(points: pd.DataFrame, selection: Selection) -> Figure:
+    """A row of pictures for each variant, method and image."""
+    rows = []
+    for entry in selection.entries:
+        name = "\n".join(filter(None, [entry.variant, entry.label]))
+        own = points[(points.variant == entry.variant) & (points.method == entry.cell.method)]
+        rows += [(name, dict(pictures_of(image))) for _, image in own.groupby("example")]
+    headings = list(dict.fromkeys(heading for _, pictures in rows for heading in pictures))
+    size = (max(7, INCHES * len(headings) + 1.4), INCHES * len(rows) + 1.3)
+    figure = Figure(figsize=size, layout="compressed")
+    grid = figure.subplots(len(rows), len(headings), squeeze=False)
+    for (name, pictures), of_row in zip(rows, grid, strict=True):
+        for heading, axes in zip(headings, of_row, strict=True):
+            axes.set_axis_off()
+            if heading in pictures:
+                axes.imshow(pictures[heading], interpolation="nearest")
+        of_row[0].text(-0.1, 0.5, name, transform=of_row[0].transAxes, ha="right", va="center")
+    for heading, axes in zip(headings, grid[0], strict=True):
+        axes.set_title(heading, fontsize="small")
+    return figure
+
+
+def pictures_of(image: pd.DataFrame) -> Iterator[tuple[str, Picture]]:
+    yield "original", in_colour(image.iloc[0], "y")
+    for context, by_step in image.groupby("context"):
+        last = by_step.iloc[-1]
+        given = decoded(last, "given") == 1
+        yield f"{context:,} pixels\ngiven", np.where(given, in_colour(last, "y"), HIDDEN)
+        for _, row in by_step.iterrows():
+            when = f"step {row.step:,}" if len(by_step) > 1 else "completed"
+            yield f"from {context:,}\n{when}", in_colour(row, "mean")
+        if pd.notna(last.get("expert")):
+            experts = decoded(last, "expert")[..., 0] % len(PALETTE)
+            yield f"from {context:,}\nexperts", np.array(PALETTE)[experts]
+
+
+def decoded(row: pd.Series, name: str) -> NDArray[Any]:
+    side = math.isqrt(len(base64.b64decode(row.given)))
+    return np.frombuffer(base64.b64decode(row[name]), np.uint8).reshape(side, side, -1)
+
+
+def in_colour(row: pd.Series, name: str) -> Picture:
+    return decoded(row, name) / 255 * np.ones(3)

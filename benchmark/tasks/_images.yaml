@@ -1,0 +1,31 @@
+# What the three image tasks share. Each task's own file adds its numbers of images.
+common:
+  all: {encoder_width: 128, encoder_depth: 3, latent_size: 128, min_sd: 0.1}
+  blind: {loss: squared_error}
+  moe_np: {experts: 2}
+  # As on the curves, the GP's length scale starts at a tenth of the inputs' range.
+  atnp: {expert: anp, length_scale: 0.1, inducing_range: [0, 1]}
+
+budgets:
+  smoke:
+    all:
+      generated: true
+      steps: 20
+      batch_size: 4
+      points: 32
+      training_context: [1, 16]
+      training_images: 16
+      validation_images: 2
+      test_images: 2
+      example_images: 1
+      width: 16
+      encoder_width: 16
+      latent_size: 16
+      layers: 1
+  standard:
+    all: {steps: 8000, batch_size: 8, test_samples: 2}
+  paper:
+    all: {lr: 0.0005, steps: 750000, batch_size: 4, depth: 6, encoder_depth: 4}
+
+same_settings_as:
+  maml_learn2learn: maml

@@ -1,0 +1,45 @@
+"""Tying cells to the stored data that they use, or saying what is missing."""
+
+import json
+
+from benchmark.errors import DataError
+from benchmark.resolving import task_of
+from benchmark.running.runs import Cell
+from benchmark.selections import Selection
+
+
+class Supplies:
+    """Each data set is looked for once, however many cells use it."""
+
+    def __init__(self, download: bool = False) -> None:
+        self.download = download
+        self.digests: dict[str, str | None] = {}
+        self.failed: dict[str, DataError] = {}
+
+    def prepare(self, selection: Selection) -> None:
+        """Fetch and decode what the selection needs. This can take minutes, the first time."""
+        for entry in selection.entries:
+            if entry.cell.task not in self.failed:
+                try:
+                    task_of(entry.cell).prepare_data(self.download)
+                except DataError as error:
+                    self.failed[entry.cell.task] = error
+
+    def supplied(self, cell: Cell) -> Cell:
+        if cell.task in self.failed:
+            raise self.failed[cell.task]
+        key = json.dumps([cell.task, cell.task_settings])
+        if key not in self.digests:
+            self.digests[key] = task_of(cell).data_digest()
+        return cell.model_copy(update={"data": self.digests[key]})
+
+    def supply(self, selection: Selection) -> list[str]:
+        """Give each entry its data's hash, or mark it as not run. Returns the reasons."""
+        problems = []
+        for entry in selection.entries:
+            try:
+                entry.cell = self.supplied(entry.cell)
+            except DataError as error:
+                entry.needs = error.needs
+                problems.append(str(error))
+        return list(dict.fromkeys(problems))
