@@ -71,7 +71,8 @@ class ConvCNP(Method):
         self.unet = UNet(1 + shapes.y, self.likelihood.size, settings.channels, settings.levels)
 
     def loss(self, batch: Batch) -> Tensor:
-        target = batch.target
+        """Without the context: a grid can copy it, and that would swamp the other points."""
+        target = batch.held_out
         outputs = self.outputs(batch.context, target.x)
         return target.mean(self.likelihood.loss(outputs, target.y)).mean()
 
