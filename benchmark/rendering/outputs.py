@@ -11,6 +11,8 @@ from benchmark.experiments import Experiment, experiment
 from benchmark.rendering.tables import budget_note, table
 from benchmark.selections import SUFFIX, Selection
 
+CHARACTERS_PER_INCH = 11  # of a title
+
 
 def render(selection: Selection, shelf: str | None = None) -> dict[str, str | bytes]:
     """File contents by suffix."""
@@ -46,7 +48,9 @@ def figure_files(
     with plain_text, sns.axes_style("ticks"), sns.plotting_context("paper"):
         figure = artist.draw(points, selection) if selection.runs else Figure(figsize=(8, 1.5))
         sns.despine(figure)
-        figure.suptitle("\n".join([spec.title, *textwrap.wrap(" ".join(notes), 100)]))
+        width = int(CHARACTERS_PER_INCH * figure.get_figwidth())
+        lines = textwrap.wrap(spec.title, width) + textwrap.wrap(" ".join(notes), width)
+        figure.suptitle("\n".join(lines))
         figure.savefig(png, format="png", dpi=150)
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
     return {
