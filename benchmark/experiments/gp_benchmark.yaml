@@ -24,6 +24,7 @@ common:
     pooled_depth: 1
     second_encoder: true
   anp: {self_attention: true, encoder_depth: 2}
+  moe_np: {test_samples: 25} # of two experts, which makes 50 densities
 budgets:
   smoke:
     all: {test_tasks: 32}
