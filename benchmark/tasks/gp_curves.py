@@ -111,8 +111,10 @@ class GPCurves(Task):
         settings = self.settings
         if settings.training_tasks is None:
             return lambda: self.draw("rbf", settings.batch_size, settings.points, generator)[0]
-        parts = in_parts(settings.training_tasks, DRAWN_TOGETHER)
-        pool = torch.cat([self.draw("rbf", n, settings.points, generator)[0].pairs for n in parts])
+        # Filled in place: a list of parts would pin all the memory freed between them.
+        pool = torch.empty(settings.training_tasks, settings.points, 2, device=generator.device)
+        for part in pool.split(DRAWN_TOGETHER):
+            part.copy_(self.draw("rbf", len(part), settings.points, generator)[0].pairs)
 
         def pick() -> Points:
             size = (settings.batch_size,)
