@@ -45,7 +45,8 @@ class Panel(BaseModel):
     heading: str
     against: Literal["step", "seconds", "context"] = "step"
     where: dict[str, Any] = {}
-    scale: Literal["linear", "log", "asinh"] = "linear"
+    scale: Literal["linear", "asinh"] = "linear"
+    limits: tuple[float | None, float | None] = (None, None)
 
 
 class PaperValue(BaseModel):

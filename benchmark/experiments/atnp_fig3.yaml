@@ -25,3 +25,4 @@ panels:
     scale: asinh
   - heading: Gate weight
     lines: {gp_weight: GP expert, network_weight: neural expert}
+    limits: [-0.03, 1.03]

@@ -22,6 +22,6 @@ columns:
 figure: lines
 panels:
   - {heading: Held-out NLL, lines: {nll: ""}}
-  - {heading: Held-out MSE, lines: {mse: ""}, scale: log}
+  - {heading: Held-out MSE, lines: {mse: ""}, limits: [0, null]}
   - {heading: Held-out NLL, lines: {nll: ""}, against: seconds}
-  - {heading: Held-out MSE, lines: {mse: ""}, scale: log, against: seconds}
+  - {heading: Held-out MSE, lines: {mse: ""}, limits: [0, null], against: seconds}

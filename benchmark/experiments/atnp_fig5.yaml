@@ -28,5 +28,5 @@ columns:
   - {metric: nll, heading: Last NLL}
 figure: lines
 panels:
-  - {heading: Gate's weight on the GP, lines: {gp_weight: ""}}
+  - {heading: Gate's weight on the GP, lines: {gp_weight: ""}, limits: [-0.03, 1.03]}
   - {heading: Held-out NLL, lines: {nll: ""}, scale: asinh}

@@ -26,6 +26,6 @@ columns:
   - {metric: network_nll, heading: Network's NLL}
 figure: lines
 panels:
-  - {heading: Gate's weight on the GP, lines: {gp_weight: ""}}
+  - {heading: Gate's weight on the GP, lines: {gp_weight: ""}, limits: [-0.03, 1.03]}
   - {heading: Held-out NLL of the product, lines: {nll: ""}}
   - {heading: Held-out NLL of the neural expert, lines: {network_nll: ""}, scale: asinh}

@@ -25,5 +25,5 @@ OF_METHOD: dict[str, Colour] = {
 
 
 def others(taken: list[Colour]) -> Iterator[Colour]:
-    """Colours for lines that have none of their own."""
-    return cycle([colour for colour in PALETTE if colour not in taken])
+    """Colours for lines that have none of their own, with the most distinct first."""
+    return cycle([PALETTE[i] for i in (0, 2, 4, 7, 9, 1, 5, 8, 6, 3) if PALETTE[i] not in taken])

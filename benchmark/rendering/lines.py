@@ -1,12 +1,14 @@
 """Held-out scores over training or by context size, in the panels that an experiment lists."""
 
 from collections.abc import Iterator
+from itertools import cycle
 from string import ascii_lowercase
 from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.ticker import StrMethodFormatter
 
@@ -18,6 +20,7 @@ from benchmark.selections import Entry, Selection
 
 NOTE = "Lines are means over seeds, and bands their range."
 AXIS = {"step": "Training step", "seconds": "Seconds of training", "context": "Context points"}
+DASHES = [(4, 1.5), (1.5, 1.5), (5, 1.5, 1, 1.5)]
 FAINT: dict[str, Any] = {"linestyle": ":", "marker": ".", "linewidth": 1, "alpha": 0.5}
 LINEAR_UP_TO = {"step": 1, "seconds": 0.01}  # these axes are logarithmic, but include 0
 
@@ -53,21 +56,23 @@ def draw(points: pd.DataFrame, selection: Selection) -> Figure:
     panels = experiment(selection.experiment).panels
     columns = 2 if len(panels) == 4 else len(panels)
     rows = len(panels) // columns
-    figure = Figure(figsize=(max(8, 4 * columns), 3.1 * rows + 1.1), layout="constrained")
-    palette = line_colours(points)
+    size = (max(8, 4 * columns), 3.1 * rows + 1.1)
+    figure = Figure(figsize=size, layout=ConstrainedLayoutEngine(wspace=0.07))
+    styles = line_styles(points)
     grid = figure.subplots(rows, columns, squeeze=False).flat
     for letter, panel, axes in zip(ascii_lowercase, panels, grid, strict=False):
-        for label, line in points[points.panel == letter].groupby("line", sort=False):
-            draw_line(axes, line, label, palette[label], selection.seeds)
         if panel.against in LINEAR_UP_TO:
             axes.set_xscale("symlog", linthresh=LINEAR_UP_TO[panel.against], linscale=0.4)
+        axes.set_yscale(panel.scale)
+        for label, line in points[points.panel == letter].groupby("line", sort=False):
+            draw_line(axes, line, label, styles[label], selection.seeds)
         axes.set(
-            xlabel=AXIS[panel.against], ylabel=panel.heading, yscale=panel.scale, xlim=(0, None)
+            xlabel=AXIS[panel.against], ylabel=panel.heading, xlim=(0, None), ylim=panel.limits
         )
         axes.set_title(f"({letter})", loc="left")
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
-        if panel.scale != "linear":
-            label_plainly(axes, panel.scale)
+        if panel.scale == "asinh":
+            label_plainly(axes)
     legend = {
         label: handle
         for axes in figure.axes
@@ -79,36 +84,36 @@ def draw(points: pd.DataFrame, selection: Selection) -> Figure:
     return figure
 
 
-def line_colours(points: pd.DataFrame) -> dict[str, colours.Colour]:
-    """A method's first line has the method's colour."""
+def line_styles(points: pd.DataFrame) -> dict[str, dict[str, Any]]:
+    """A method's first line has its colour. Its others are dashed, so that overlaps show."""
     first = points.drop_duplicates("method")
-    own = dict(zip(first.line, first.method.map(colours.OF_METHOD), strict=True))
-    own = {line: colour for line, colour in own.items() if pd.notna(colour)}
-    spare = colours.others(list(own.values()))
-    return {line: own.get(line) or next(spare) for line in points.line.unique()}
+    own = {line: colours.OF_METHOD.get(m) for line, m in zip(first.line, first.method, strict=True)}
+    spare, dashes = colours.others(list(filter(None, own.values()))), cycle(DASHES)
+    return {
+        line: {"color": own.get(line) or next(spare), "dashes": () if line in own else next(dashes)}
+        for line in points.line.unique()
+    }
 
 
 def draw_line(
-    axes: Axes, line: pd.DataFrame, label: str, colour: colours.Colour, seeds: int
+    axes: Axes, line: pd.DataFrame, label: str, style: dict[str, Any], seeds: int
 ) -> None:
+    colour = style["color"]
     if line.seeds.min() < seeds:
         label += f" ({line.seeds.min()}/{seeds} seeds)"
-    if len(line) == 1:  # scored only once, as an oracle is
-        axes.axhline(line["mean"].iloc[0], color=colour, linestyle="--", linewidth=1, label=label)
+    if line.x.tolist() == [0]:  # it has no training, as an oracle has none
+        axes.axhline(line["mean"].iloc[0], color=colour, linewidth=1, label=label)
     else:
-        axes.plot(line.x, line["mean"], color=colour, linewidth=1.6, label=label)
-        axes.fill_between(line.x, line.low, line.high, color=colour, alpha=0.2, linewidth=0)
+        axes.plot(line.x, line["mean"], linewidth=1.6, label=label, **style)
+        axes.fill_between(line.x, line.low, line.high, color=colour, alpha=0.15, linewidth=0)
     if line.paper.notna().any():
         axes.plot(line.x, line.paper, color=colour, **FAINT)
 
 
-def label_plainly(axes: Axes, scale: str) -> None:
+def label_plainly(axes: Axes) -> None:
     """Ticks at 1, 2 and 5 times a power of ten, written without exponents."""
     low, high = axes.get_ylim()
-    powers = range(-4 if scale == "log" else 0, 7)
-    ticks = [digit * 10.0**power for power in powers for digit in (1, 2, 5)]
-    if scale == "asinh":
-        ticks += [0, 0.5, -0.5, *(-tick for tick in ticks)]
-    axes.set_yticks([tick for tick in ticks if low <= tick <= high])
+    sizes = [0, 0.5, *(digit * 10**power for power in range(7) for digit in (1, 2, 5))]
+    axes.set_yticks([tick for size in sizes for tick in {size, -size} if low <= tick <= high])
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
     axes.minorticks_off()
