@@ -13,6 +13,7 @@ from benchmark.resolving import build, resolve
 from benchmark.running.scoring import scored_points
 from benchmark.running.seeding import generator
 from benchmark.tasks import acrobot
+from benchmark.tasks._images import ImageCompletion
 
 
 def task_of(name, budget="smoke", **settings):
@@ -96,6 +97,8 @@ def test_a_batch_is_split_into_context_and_held_out_points(name):
 @pytest.mark.parametrize("name", catalog.task_names())
 def test_training_validation_and_test_share_no_point(name):
     task = task_of(name)
+    if isinstance(task, ImageCompletion):
+        pytest.skip("different images share pixels; test_images.py checks their splits")
     sets = [
         next(task.evaluations(generator(name, split))).points for split in ("validation", "test")
     ]

@@ -156,7 +156,7 @@ class Wiring:
         names = self.requested or [
             name
             for name, selection in self.plan.selections.items()
-            if all(run.record_path().exists() for run in selection.runs)
+            if all(run.record_path().exists() for run in selection.runs) and is_meant(selection)
         ]
         return [name for name in names if self.selection(name).runs]
 
@@ -191,3 +191,10 @@ class Wiring:
                 print(f"{log}\n{text[text.rindex('npsuite: ') :]}", file=sys.stderr)
             elif "Traceback" in text:
                 print(f"{log}\n{text.splitlines()[-1]}\n", file=sys.stderr)
+
+
+def is_meant(selection: Selection) -> bool:
+    """False for a table that was never asked for, and that `methods` filled with another's runs."""
+    name, shown = selection.experiment, {entry.cell.method for entry in selection.entries}
+    was_made = output_paths(name, selection.budget)[SUFFIX].exists()
+    return was_made or not shown.isdisjoint(experiments.experiment(name).methods)
