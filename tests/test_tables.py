@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from support import finished
 
+from benchmark.errors import UserError
 from benchmark.rendering.outputs import render
 from benchmark.rendering.tables import Table
 from benchmark.running import records
@@ -99,6 +100,13 @@ def test_times_are_per_step_and_relative_to_cnp():
         write_record(run, [{"step": 300, "metric": "mse", "value": 1}], seconds)
     rows = markdown_rows(render(selection)[".md"])
     assert (rows["ANP"][::2], rows["CNP"][::2]) == (["15.0", "3.00", "1"], ["5.0", "1.00", "1"])
+
+
+def test_a_table_with_nothing_to_show_says_why():
+    selection = select("atnp_fig3", parse({"methods": "maml", "seeds": 1}))
+    write_record(*selection.runs, [{"step": 9, "metric": "mse", "value": 1, "contexts": "3 to 49"}])
+    with pytest.raises(UserError, match="these methods give none of them"):
+        render(selection)
 
 
 def test_learning_curves_show_a_diverged_method():

@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from benchmark.analysis.statistics import describe, significant_winner
+from benchmark.errors import UserError
 from benchmark.experiments import Column, Experiment
 from benchmark.running.runs import assignments
 from benchmark.selections import Selection
@@ -33,6 +34,9 @@ def summarise(scores: pd.DataFrame, selection: Selection, experiment: Experiment
         for column in experiment.columns
         if entry.needs and not column.rank
     ]
+    if not (found or not_run):
+        metrics = ", ".join(sorted(experiment.metrics))
+        raise UserError(f"{selection.experiment} shows {metrics}; these methods give none of them.")
     rows = []
     for row in found + not_run:
         entry = entries[row["variant"], row["method"]]
