@@ -106,6 +106,14 @@ def published_means(name, metric, **where):
     return rows.set_index("method")["mean"]
 
 
+def test_the_gp_benchmark_is_within_its_known_bounds():
+    scores = published_means("gp_benchmark", "log_likelihood", kernel="rbf")
+    assert scores.idxmax() == "oracle"
+    assert scores["oracle"] == pytest.approx(1.54, abs=0.03)
+    assert scores[["cnp", "np", "anp", "moe_np"]].max() < 0.98  # the oracle's, with σ ≥ 0.1
+    assert scores[["anp", "convcnp", "tnp"]].min() > scores["cnp"] + 0.3
+
+
 def test_meta_learners_gain_by_adapting_and_beat_predicting_zero():
     task = task_of(resolve("gp_curves", "maml"))
     curves = list(task.evaluations(generator("gp_curves", "test")))[1]
