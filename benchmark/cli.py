@@ -46,7 +46,7 @@ def run(
     seeds, overrides = parse_seeds(seed), parse_assignments(changes or [])
     device = choose("device", device, DEVICES)
 
-    from benchmark.resolving import resolve, task_of
+    from benchmark.resolving import resolve
     from benchmark.running.runner import execute
     from benchmark.workflow.planning import experiments_using
     from benchmark.workflow.supplies import Supplies
@@ -63,8 +63,9 @@ def run(
             else "The config key `settings` puts it in a table."
         )
     use_data_dir(data_dir)
-    task_of(cell).prepare_data(download=True)
-    cell = Supplies().supplied(cell)
+    supplies = Supplies(download=True)
+    supplies.prepare([cell])
+    cell = supplies.supplied(cell)
     runs = [cell.run(seed) for seed in seeds]
     for record in execute(runs, device, redo_before=time.time() if force else 0):
         print(record, flush=True)

@@ -22,6 +22,8 @@ class Tuning(BaseModel):
     best: Literal["lowest", "highest"]
     where: dict[str, Any] = {}
     share_of_steps: float
+    settings: dict[str, Any] = {}
+    """Task settings of every trial, such as those that skip scores which are not compared."""
     methods: list[str]
     trials: dict[str, list[dict[str, Any]]]
     """The settings to try, by method. Those under `all` are for every other method."""

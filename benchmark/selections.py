@@ -45,6 +45,10 @@ class Selection(BaseModel):
         return [] if entry.needs else [entry.cell.run(seed) for seed in range(self.seeds)]
 
     @property
+    def cells(self) -> list[Cell]:
+        return [entry.cell for entry in self.entries]
+
+    @property
     def runs(self) -> list[Run]:
         return [run for entry in self.entries for run in self.runs_of(entry)]
 

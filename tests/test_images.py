@@ -84,7 +84,7 @@ def test_replay_needs_no_data_and_only_smoke_runs_do_without(folder):
 def made(name, **config):
     selection = select(name, parse({"seeds": 1, "settings": {"all": FEW}, **config}))
     supplies = Supplies()
-    supplies.prepare(selection)
+    supplies.prepare(selection.cells)
     supplies.supply(selection)
     for run in selection.runs:
         finished(run)

@@ -22,8 +22,8 @@ common:
 budgets:
   smoke:
     all: {scores_per_decade: 1, training_context: [1, 16], points: 32}
-  standard:
-    all: {steps: 2000, test_images: 32, depth: 2}
+  standard: # ATNP and ANP have no trials, so CNP goes without its tuned rate too
+    all: {lr: 0.001, steps: 2000, test_images: 32, depth: 2}
   paper:
     all: {lr: 0.0001, steps: 100000, batch_size: 16, test_images: 500, depth: 2, encoder_depth: 3}
 by: [window]

@@ -39,15 +39,14 @@ class Cost:
 def missing_runs(target: str, options: Options) -> list[Run]:
     target = choose("target", target, [*targets(), "tune"])
     if target == "tune":
-        runs = tuning_trials(options)
+        wanted = tuning_trials(options)
     else:
-        supplies, runs = Supplies(), []
-        for name in targets()[target]:
-            selection = select(name, options)
-            supplies.prepare(selection)
-            for problem in supplies.supply(selection):
-                print(f"Left out of {name}: {problem.splitlines()[0]}")
-            runs += selection.runs
+        wanted = [run for name in targets()[target] for run in select(name, options).runs]
+    supplies = Supplies()
+    supplies.prepare(run.cell for run in wanted)
+    runs, problems = supplies.runnable(wanted)
+    for problem in problems:
+        print(f"Left out: {problem.splitlines()[0]}")
     return list({run.name: run for run in runs if not run.record_path().exists()}.values())
 
 
@@ -81,11 +80,11 @@ def in_a_fresh_process(cell: Cell) -> Cost:
 
 def probe(cell: Cell) -> Cost:
     process.configure()
-    task, method, settings = build(cell)
+    task, method, settings = build(cell.model_copy(update={"split": "validation"}))
     trainer = Trainer(task, method, settings, cell.run(0).stream)
     start_up = time.process_time()
     training = trainer.steps and trainer.steps * seconds_per_update(trainer)
-    scorer = Scorer(task, trainer.method, cell.run(0).stream, "validation")
+    scorer = Scorer(task, trainer.method, cell.run(0).stream, task.split)
     scoring = scoring_seconds(scorer, times=1 + len(trainer.scored_steps))
     return Cost(start_up + training + scoring, peak_memory_mb())
 

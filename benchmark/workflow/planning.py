@@ -30,12 +30,14 @@ def make_plan(options: Options, wanted: Collection[str] = (), download: bool = F
             plan.obstacles[name] = str(error)
     supplies = Supplies(download)
     for name in plan.selections.keys() & wanted:
-        supplies.prepare(plan.selections[name])
+        supplies.prepare(plan.selections[name].cells)
     for name, selection in plan.selections.items():
         if problems := supplies.supply(selection):
             plan.missing_data[name] = problems
     try:
-        plan.trials = tuning_trials(options)
+        trials = tuning_trials(options)
+        supplies.prepare(trial.cell for trial in trials if "tune" in wanted)
+        plan.trials, plan.missing_data["tune"] = supplies.runnable(trials)
     except UserError as error:
         plan.obstacles["tune"] = str(error)
     return plan
@@ -125,8 +127,9 @@ def tuning_trials(options: Options) -> list[Run]:
                 raise UserError(f"{method} takes the settings of {owner}; tune that instead.")
             steps = resolve(task, method, options.budget).task_settings["steps"]
             length = {"steps": max(1, round(steps * tunings[task].share_of_steps))}
+            fixed = length | tunings[task].settings
             trials += [
-                resolve(task, method, options.budget, trial | length, "validation").run(TUNING_SEED)
+                resolve(task, method, options.budget, trial | fixed, "validation").run(TUNING_SEED)
                 for trial in tunings[task].trials_of(method)
             ]
     return trials

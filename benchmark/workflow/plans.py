@@ -26,15 +26,18 @@ class Plan(BaseModel):
     obstacles: dict[str, str] = {}
     """Why a target cannot be made with these options. Other targets are not held up."""
     missing_data: dict[str, list[str]] = {}
-    """Why rows of an experiment cannot be run."""
+    """Why rows of an experiment, or trials of `tune`, cannot be run."""
 
     def reads_data(self, name: str) -> bool:
-        entries = self.selections[name].entries if name in self.selections else []
-        return any(entry.needs or entry.cell.data for entry in entries)
+        if name in self.selections:
+            cells = self.selections[name].cells
+        else:
+            cells = [trial.cell for trial in self.trials if name == "tune"]
+        return bool(self.missing_data.get(name)) or any(cell.data for cell in cells)
 
     def cells(self) -> Iterator[Cell]:
         for selection in self.selections.values():
-            yield from (entry.cell for entry in selection.entries)
+            yield from selection.cells
         yield from (trial.cell for trial in self.trials)
 
     def cell(self, key: str) -> Cell:

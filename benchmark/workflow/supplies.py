@@ -1,10 +1,11 @@
 """Tying cells to the stored data that they use, or saying what is missing."""
 
 import json
+from collections.abc import Iterable
 
 from benchmark.errors import DataError
 from benchmark.resolving import task_of
-from benchmark.running.runs import Cell
+from benchmark.running.runs import Cell, Run
 from benchmark.selections import Selection
 
 
@@ -16,14 +17,14 @@ class Supplies:
         self.digests: dict[str, str | None] = {}
         self.failed: dict[str, DataError] = {}
 
-    def prepare(self, selection: Selection) -> None:
-        """Fetch and decode what the selection needs. This can take minutes, the first time."""
-        for entry in selection.entries:
-            if entry.cell.task not in self.failed:
+    def prepare(self, cells: Iterable[Cell]) -> None:
+        """Fetch and decode what the cells need. This can take minutes, the first time."""
+        for cell in cells:
+            if cell.task not in self.failed:
                 try:
-                    task_of(entry.cell).prepare_data(self.download)
+                    task_of(cell).prepare_data(self.download)
                 except DataError as error:
-                    self.failed[entry.cell.task] = error
+                    self.failed[cell.task] = error
 
     def supplied(self, cell: Cell) -> Cell:
         if cell.task in self.failed:
@@ -43,3 +44,13 @@ class Supplies:
                 entry.needs = error.needs
                 problems.append(str(error))
         return list(dict.fromkeys(problems))
+
+    def runnable(self, runs: list[Run]) -> tuple[list[Run], list[str]]:
+        """The runs that have their data, and the reasons why the others do not."""
+        kept, problems = [], []
+        for run in runs:
+            try:
+                kept.append(self.supplied(run.cell).run(run.seed))
+            except DataError as error:
+                problems.append(str(error))
+        return kept, list(dict.fromkeys(problems))

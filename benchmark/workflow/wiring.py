@@ -46,7 +46,7 @@ class Wiring:
         """Made on first use: while it reads the Snakefile, Snakemake does not tell the targets."""
         actions = [action for action in experiments.ACTIONS if action in self.named]
         wanted = self.requested or (self.experiments if "publish" in actions else [])
-        download = bool(self.requested) and not self.workflow.dryrun
+        download = (bool(self.requested) or "tune" in actions) and not self.workflow.dryrun
         return plans.cached_plan(self.options, wanted + actions, download)
 
     @cached_property
@@ -182,6 +182,9 @@ class Wiring:
         ]
         for problem in dict.fromkeys(problems):
             print(f"\nSome rows were not run. {problem}", file=sys.stderr)
+        if "tune" in self.named:
+            for problem in self.plan.missing_data["tune"]:
+                print(f"\nOne task was not tuned. {problem}", file=sys.stderr)
 
     def print_failures(self) -> None:
         """Repeat the errors that this invocation's jobs left in their logs."""
