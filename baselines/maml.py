@@ -23,16 +23,17 @@ class MAML(Method):
         return query.mean(squared_error(self.predict(batch.context, query.x), query.y)).mean()
 
     def predict(self, context: Points, x: Tensor) -> Tensor:
-        initial = self.per_task_weights(len(x))
+        initial = per_task_weights(self.network, len(x))
         return run_per_task(x, adapt(run_per_task, initial, context, self.settings))
-
-    def per_task_weights(self, tasks: int) -> list[Tensor]:
-        # Weights become (in, out) and biases (1, out), which is the fastest layout for bmm.
-        shared = [torch.atleast_2d(value.t().contiguous()) for value in self.network.parameters()]
-        return [value.expand(tasks, -1, -1) for value in shared]
 
     def diagnose(self, context: Points, target: Points) -> dict[str, Tensor]:
         return {"mse_before_adapting": squared_error(self.network(target.x), target.y)}
+
+
+def per_task_weights(network: MLP, tasks: int) -> list[Tensor]:
+    # Weights become (in, out) and biases (1, out), which is the fastest layout for bmm.
+    shared = [torch.atleast_2d(value.t().contiguous()) for value in network.parameters()]
+    return [value.expand(tasks, -1, -1) for value in shared]
 
 
 def run_per_task(x: Tensor, parameters: list[Tensor]) -> Tensor:

@@ -7,54 +7,21 @@ Processes", NeurIPS 2022. Tensors put the K experts just before the tasks.
 from typing import cast
 
 import torch
-from pydantic import Field
 from torch import Tensor, nn
 from torch.distributions import kl_divergence
 
 from baselines.blocks.encoders import SetEncoder
+from baselines.blocks.gates import Gate, GateSettings
 from baselines.blocks.gaussians import latent, sample, sample_for_prediction
 from baselines.blocks.likelihoods import likelihood
-from baselines.blocks.networks import MLP, ConditionedMLP
+from baselines.blocks.networks import ConditionedMLP
 from baselines.blocks.variational import LatentSettings
 from benchmark.contracts import Batch, Method, Points, Prediction, Shapes
 
 
-class MoENPSettings(LatentSettings):
-    experts: int = Field(3, ge=1, le=100)
-    """K, the number of expert latent variables."""
-    gate_width: int = Field(32, ge=1, le=8192)
-    """Units per hidden layer of each gate."""
-    gate_depth: int = Field(3, ge=1, le=64)
-    """Hidden layers of each gate."""
-    temperature: float = Field(0.1, gt=0)
-    """t in Eq. 11."""
+class MoENPSettings(GateSettings, LatentSettings):
     stochastic_experts: bool = True
     """If false, as in the released code, z is a function of the context and has no KL term."""
-    gates_see_z: bool = True
-    """If false, as in the released code, the gates route a point without knowing its task."""
-
-
-class Gate(nn.Module):
-    """Eq. 11. One scorer serves every expert, so permuting z permutes the weights."""
-
-    def __init__(self, settings: MoENPSettings, inputs: int) -> None:
-        super().__init__()
-        self.settings = settings
-        hidden = [settings.gate_width] * settings.gate_depth
-        self.scorer = (
-            # A last bias would shift all scores alike, which the softmax ignores.
-            ConditionedMLP(inputs, settings.latent_size, *hidden, 1, last_bias=False)
-            if settings.gates_see_z
-            else MLP(inputs, *hidden, settings.experts)
-        )
-
-    def forward(self, inputs: Tensor, z: Tensor) -> Tensor:
-        """ln α (..., K, tasks, points) from inputs (tasks, points, n) and z (..., K, tasks, z)."""
-        if self.settings.gates_see_z:
-            scores = self.scorer(inputs, z).squeeze(-1)
-        else:
-            scores = self.scorer(inputs).movedim(-1, 0).expand(*z.shape[:-1], -1)
-        return (scores / self.settings.temperature).log_softmax(dim=-3)
 
 
 class MoENP(Method):
@@ -71,8 +38,8 @@ class MoENP(Method):
         self.decoder = ConditionedMLP(
             shapes.x, settings.latent_size, *[settings.width] * settings.depth, self.likelihood.size
         )
-        self.posterior_gate = Gate(settings, shapes.x + shapes.y)
-        self.prior_gate = Gate(settings, shapes.x)
+        self.posterior_gate = Gate(settings, shapes.x + shapes.y, settings.latent_size)
+        self.prior_gate = Gate(settings, shapes.x, settings.latent_size)
 
     def loss(self, batch: Batch) -> Tensor:
         """Eq. 8, the one-sample estimate of the negative ELBO of Eq. 7."""

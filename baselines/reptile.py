@@ -7,7 +7,7 @@ from torch.optim import Optimizer
 
 from baselines.blocks.adaptation import AdaptationSettings, adapt
 from baselines.blocks.likelihoods import squared_error
-from baselines.maml import MAML, run_per_task
+from baselines.maml import MAML, per_task_weights, run_per_task
 from benchmark.contracts import Batch, Points
 
 
@@ -28,7 +28,7 @@ class Reptile(MAML):
     def update(self, batch: Batch, optimizer: Optimizer) -> Tensor:
         """Move the weights towards those that descent reaches on each task."""
         target, steps = batch.target, self.settings.inner_steps
-        weights = self.per_task_weights(len(target.x))
+        weights = per_task_weights(self.network, len(target.x))
         for share in range(steps):
             weights = adapt(run_per_task, weights, target[:, share::steps], self.settings, steps=1)
         for initial, adapted in zip(self.network.parameters(), weights, strict=True):
@@ -37,5 +37,5 @@ class Reptile(MAML):
         return target.mean(squared_error(run_per_task(target.x, weights), target.y)).mean()
 
     def predict(self, context: Points, x: Tensor) -> Tensor:
-        initial, steps = self.per_task_weights(len(x)), self.settings.test_inner_steps
+        initial, steps = per_task_weights(self.network, len(x)), self.settings.test_inner_steps
         return run_per_task(x, adapt(run_per_task, initial, context, self.settings, steps))

@@ -10,29 +10,55 @@ from benchmark.errors import UserError, choose
 from benchmark.paths import SOURCE_ROOT
 
 if TYPE_CHECKING:
-    from benchmark.contracts import Method, Settings, Task
+    from benchmark.contracts import Settings
 
-TASKS, METHODS = "benchmark.tasks", "baselines"
+TASKS, METHODS, AGENTS = "benchmark.tasks", "baselines", "baselines.rl"
 
 
 def task_names() -> list[str]:
     return _modules_in(TASKS)
 
 
-def method_names() -> list[str]:
-    return _modules_in(METHODS)
+def method_names(package: str | None = None) -> list[str]:
+    """Those with a form in this package, or in either."""
+    return (
+        _modules_in(package) if package else sorted({*_modules_in(METHODS), *_modules_in(AGENTS)})
+    )
 
 
-def task_class(name: str) -> "type[Task]":
-    from benchmark.contracts import Task
+def task_class(name: str) -> Any:
+    """A `Task` or an `RLTask`."""
+    from benchmark.contracts import Problem
 
-    return _defined_in(f"{TASKS}.{choose('task', name, task_names())}", Task)
+    return _defined_in(f"{TASKS}.{choose('task', name, task_names())}", Problem)
 
 
-def method_class(name: str) -> "type[Method]":
-    from benchmark.contracts import Method
+@cache
+def package_for(task: str) -> str:
+    """Where the methods that can do a task are."""
+    from benchmark.rl_contracts import RLTask
 
-    return _defined_in(f"{METHODS}.{choose('method', name, method_names())}", Method)
+    return AGENTS if issubclass(task_class(task), RLTask) else METHODS
+
+
+def has_form_for(task: str, method: str) -> bool:
+    return method in method_names(package_for(task))
+
+
+def method_class(name: str, task: str | None = None) -> Any:
+    """A `Method`, or on an RL task an `Agent`."""
+    return class_in(package_for(task) if task else METHODS, choose("method", name, method_names()))
+
+
+@cache
+def class_in(package: str, name: str) -> Any:
+    from benchmark.contracts import Learner
+
+    if name not in method_names(package):
+        kind = "reinforcement learning" if package == AGENTS else "supervised tasks"
+        others = ", ".join(method_names(package))
+        raise UserError(f"{name} has no form for {kind}. These do: {others}.")
+    return _defined_in(f"{package}.{name}", Learner)
 
 
 def settings_class(owner: type, expert: str | None = None) -> "type[Settings]":
@@ -49,7 +75,7 @@ def is_host(owner: type) -> bool:
     return issubclass(_declared_settings(owner), HostSettings)
 
 
-def missing_packages(method: "type[Method]") -> list[str]:
+def missing_packages(method: Any) -> list[str]:
     return [name for name in method.requires if importlib.util.find_spec(name) is None]
 
 
@@ -82,5 +108,6 @@ def _defined_in(module: str, base: type) -> Any:
         if isinstance(value, type) and issubclass(value, base) and value.__module__ == module
     }
     if len(classes) != 1:
-        raise UserError(f"{module} must define one {base.__name__}, but defines {len(classes)}.")
+        kind = "task" if module.startswith(TASKS) else "method"
+        raise UserError(f"{module} must define one {kind}, but defines {len(classes)}.")
     return classes.pop()

@@ -1,4 +1,7 @@
-"""What a task gives and what a method returns. Methods import nothing else from `benchmark`."""
+"""What a task gives and what a method returns. `rl_contracts` says the same for RL.
+
+Methods import nothing else from `benchmark`.
+"""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -120,10 +123,10 @@ class HostSettings(MethodSettings):
     expert_class: ClassVar[type["Method"]]
 
 
-class Method(nn.Module):
-    """A supervised meta-learner. The annotation of `settings` declares what it can be given."""
+class Learner(nn.Module):
+    """Any contestant. The annotation of `settings` declares what it can be given."""
 
-    settings: MethodSettings
+    settings: Settings
     label: ClassVar[str] = ""
     """Its name in tables; by default, its file's name."""
     requires: ClassVar[tuple[str, ...]] = ()
@@ -133,9 +136,18 @@ class Method(nn.Module):
     noise: Generator
     """The source of every random draw. The referee sets it, and seeds the initial weights."""
 
-    def __init__(self, settings: Any, shapes: Shapes) -> None:
+    def __init__(self, settings: Any) -> None:
         super().__init__()
         self.settings = settings
+
+
+class Method(Learner):
+    """A supervised meta-learner."""
+
+    settings: MethodSettings
+
+    def __init__(self, settings: Any, shapes: Shapes) -> None:
+        super().__init__(settings)
 
     @classmethod
     def objection(cls, task: "Task") -> str | None:
@@ -196,18 +208,33 @@ class TaskSettings(Settings):
     """If not 0, score at step 0 and then this many times per tenfold of steps."""
 
 
-class Task:
-    """A distribution over regression problems. It draws only from the generators it is given."""
+class Problem:
+    """Any task. It draws only from the generators that it is given."""
+
+    settings: Settings
+    requires: ClassVar[tuple[str, ...]] = ()
+    """Packages, such as simulators, whose versions its records name."""
+    split: str = "test"
+    """Or "validation". The referee sets it."""
+
+    def __init__(self, settings: Any) -> None:
+        self.settings = settings
+
+    def prepare_data(self, download: bool) -> None:
+        """Do the slow work on stored data, once. A task with any has the setting `generated`."""
+
+    def data_digest(self) -> str | None:
+        """A hash of the stored data in use, which joins the identity of its runs."""
+        return None
+
+
+class Task(Problem):
+    """A distribution over regression problems."""
 
     settings: TaskSettings
     shapes: Shapes
     scores_context: ClassVar[bool]
     """Whether context points count in the scores."""
-    split: str = "test"
-    """Or "validation". The referee sets it, for tasks that hold out stored data."""
-
-    def __init__(self, settings: Any) -> None:
-        self.settings = settings
 
     def sampler(self, generator: Generator) -> Callable[[], Batch]:
         """A function that draws a training batch, of fixed shapes, on the generator's device."""
@@ -234,13 +261,6 @@ class Task:
             }
             for task, point in example.points.mask.nonzero().tolist()
         ]
-
-    def prepare_data(self, download: bool) -> None:
-        """Do the slow work on stored data, once. A task with any has the setting `generated`."""
-
-    def data_digest(self) -> str | None:
-        """A hash of the stored data in use, which joins the identity of its runs."""
-        return None
 
     def oracle(self, evaluation: Evaluation) -> Prediction:
         """Optionally, the best possible prediction at every point of an evaluation."""

@@ -7,6 +7,8 @@ from benchmark.errors import choose
 from benchmark.experiments import ACTIONS, experiment, targets
 from benchmark.paths import SOURCE_ROOT
 
+FORMS = {catalog.METHODS: "", catalog.AGENTS: " in reinforcement learning"}
+
 
 def target_listing() -> str:
     described = {
@@ -18,17 +20,31 @@ def target_listing() -> str:
 
 def full_listing() -> str:
     tasks = {name: first_line(catalog.TASKS, name) for name in catalog.task_names()}
-    methods = {name: first_line(catalog.METHODS, name) for name in catalog.method_names()}
-    return "\n\n".join([target_listing(), section("Tasks", tasks), section("Methods", methods)])
+    sections = [target_listing(), section("Tasks", tasks)]
+    for package, heading in FORMS.items():
+        methods = {name: first_line(package, name) for name in catalog.method_names(package)}
+        sections.append(section(f"Methods{heading}", methods))
+    return "\n\n".join(sections)
 
 
 def settings_listing(name: str) -> str:
     name = choose("task or method", name, catalog.task_names() + catalog.method_names())
-    owner = catalog.task_class(name) if name in catalog.task_names() else catalog.method_class(name)
+    if name in catalog.task_names():
+        return settings_of(name, catalog.task_class(name))
+    return "\n\n".join(
+        settings_of(name + heading, catalog.class_in(package, name))
+        for package, heading in FORMS.items()
+        if name in catalog.method_names(package)
+    )
+
+
+def settings_of(name: str, owner: type) -> str:
     fields = catalog.settings_class(owner).model_fields
     described = {
         f"{key} = {field.default}": field.description or "" for key, field in fields.items()
     }
+    if not described:
+        return f"There are no settings of {name}."
     return section(f"Settings of {name}, before a budget or `tune` changes them", described)
 
 

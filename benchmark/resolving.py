@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from benchmark import catalog
-from benchmark.contracts import Method, MethodSettings, Settings, Task
+from benchmark.contracts import Settings
 from benchmark.errors import UserError, choose
 from benchmark.paths import BUDGETS
 from benchmark.protocols import ALL, Layer, protocol, tuned_settings
@@ -13,7 +13,7 @@ from benchmark.running.identity import source_digest
 from benchmark.running.runs import SPLITS, Cell
 from benchmark.validation import validated, with_valid_keys
 
-REFEREE = ("benchmark.running.process", "benchmark.running.training", "benchmark.running.scoring")
+REFEREE = {catalog.METHODS: "benchmark.running", catalog.AGENTS: "benchmark.running.rl"}
 
 
 def resolve(
@@ -31,7 +31,7 @@ def resolve(
     method = choose("method", method, catalog.method_names())
     budget = choose("budget", budget, BUDGETS)
     expert = expert_of(task, method, budget, overrides)
-    parts = {name: catalog.method_class(name) for name in (method, expert) if name}
+    parts = {name: catalog.method_class(name, task) for name in (method, expert) if name}
     for name, part in parts.items():
         if missing := catalog.missing_packages(part):
             raise UserError(f"{name} needs {', '.join(missing)}, which environment.yml installs.")
@@ -71,14 +71,14 @@ def resolve(
     return cell
 
 
-def build(cell: Cell) -> tuple[Task, type[Method], MethodSettings]:
-    method = catalog.method_class(cell.method)
+def build(cell: Cell) -> tuple[Any, Any, Any]:
+    """The task, the method's class, and its settings."""
+    method = catalog.method_class(cell.method, cell.task)
     method_settings = catalog.settings_class(method, _expert_in(cell))(**cell.method_settings)
-    assert isinstance(method_settings, MethodSettings)
     return task_of(cell), method, method_settings
 
 
-def task_of(cell: Cell) -> Task:
+def task_of(cell: Cell) -> Any:
     task = catalog.task_class(cell.task)
     made = task(catalog.settings_class(task)(**cell.task_settings))
     made.split = cell.split
@@ -87,8 +87,10 @@ def task_of(cell: Cell) -> Task:
 
 @cache
 def source_of(task: str, *methods: str) -> str:
-    modules = [f"{catalog.METHODS}.{method}" for method in methods]
-    return source_digest([f"{catalog.TASKS}.{task}", *modules, *REFEREE])
+    package = catalog.package_for(task)
+    referee = [f"{REFEREE[package]}.{part}" for part in ("training", "scoring")]
+    modules = [f"{catalog.TASKS}.{task}", *(f"{package}.{method}" for method in methods)]
+    return source_digest([*modules, *referee, "benchmark.running.process"])
 
 
 def is_current(cell: Cell) -> bool:
@@ -98,17 +100,17 @@ def is_current(cell: Cell) -> bool:
 
 def expert_of(task: str, method: str, budget: str, *given: Mapping[str, Any] | None) -> str | None:
     """The method inside this one, if it is a host. It decides what other settings there are."""
-    method_class = catalog.method_class(method)
+    method_class = catalog.method_class(method, task)
     if not catalog.is_host(method_class):
         return None
     expert = catalog.settings_class(method_class).model_fields["expert"].default
     for settings in [*(layer.get(method) for layer in protocol(task).layers(budget)), *given]:
         expert = {name.lower(): v for name, v in (settings or {}).items()}.get("expert", expert)
-    return choose("expert", expert, catalog.method_names())
+    return choose("expert", expert, catalog.method_names(catalog.METHODS))
 
 
 def setting_names(task: str, method: str, expert: str | None = None) -> list[str]:
-    of_method = catalog.settings_class(catalog.method_class(method), expert).model_fields
+    of_method = catalog.settings_class(catalog.method_class(method, task), expert).model_fields
     of_task = catalog.settings_class(catalog.task_class(task)).model_fields
     if shared := sorted(of_method.keys() & of_task.keys()):
         raise UserError(f"{method} and {task} both have a setting {shared[0]!r}; rename one.")
@@ -129,7 +131,7 @@ def differences(settings: Mapping[str, Any], usual: Mapping[str, Any]) -> dict[s
 
 
 def _expert_in(cell: Cell) -> str | None:
-    is_host = catalog.is_host(catalog.method_class(cell.method))
+    is_host = catalog.is_host(catalog.method_class(cell.method, cell.task))
     return cell.method_settings["expert"] if is_host else None
 
 

@@ -5,12 +5,13 @@ import time
 from collections.abc import Callable
 
 from benchmark.errors import UserError
-from benchmark.resolving import build
+from benchmark.resolving import task_of
 from benchmark.running import checkpoints, records
-from benchmark.running.devices import TRAINERS
 from benchmark.running.provenance import provenance
+from benchmark.running.referees import referee_of
+from benchmark.running.rl.training import RLTrainer
 from benchmark.running.runs import Run
-from benchmark.running.scoring import Row, Scorer
+from benchmark.running.scoring import Row
 from benchmark.running.training import log_spaced
 
 log = logging.getLogger("npsuite")
@@ -19,11 +20,10 @@ log = logging.getLogger("npsuite")
 class Attempt:
     def __init__(self, run: Run, device: str) -> None:
         self.run, self.device = run, device
-        self.task, method, settings = build(run.cell)
+        self.task = task_of(run.cell)
         if self.task.data_digest() != run.cell.data:
             raise UserError(f"The data of {run} have changed since it was planned; start again.")
-        self.trainer = TRAINERS[device](self.task, method, settings, run.stream)
-        self.scorer = Scorer(self.task, self.trainer.method, run.stream, run.cell.split)
+        self.trainer, self.scorer = referee_of(run, device)
         self.training_seconds = 0.0
         self.progress: list[Row] = []
         self.examples: list[Row] = []
@@ -32,6 +32,7 @@ class Attempt:
         self.checkpoint = run.scratch_path(f"{device}.pt")
         if self.checkpoint.exists():
             self.resume()
+        self.unscored = sorted(self.trainer.scored_steps - set(map(int, self.seconds_by_step)))
 
     def resume(self) -> None:
         try:
@@ -48,11 +49,12 @@ class Attempt:
 
     def advance(self) -> None:
         trainer = self.trainer
-        if trainer.step in trainer.scored_steps:
+        while self.unscored and self.unscored[0] <= trainer.step:
+            step = self.unscored.pop(0)
             self.timed(trainer.synchronize)
-            self.progress += [{"step": trainer.step, **row} for row in self.scorer.scores()]
-            self.seconds_by_step[str(trainer.step)] = round(self.training_seconds, 4)
-            if trainer.step in log_spaced(trainer.steps, per_decade=1):
+            self.progress += [{"step": step, **row} for row in self.scorer.scores()]
+            self.seconds_by_step[str(step)] = round(self.training_seconds, 4)
+            if not isinstance(trainer, RLTrainer) and step in log_spaced(trainer.steps, 1):
                 self.keep_example()
         self.timed(trainer.advance)
 
@@ -77,21 +79,27 @@ class Attempt:
     def metrics(self) -> list[Row]:
         """The last step's scores, then the earlier ones, then the training losses."""
         trainer = self.trainer
-        scores = self.scorer.scores()
+        scores, last_scores = self.scorer.scores(), self.scorer.last_scores()
         if trainer.diverged:
-            scores = [row | {"value": float("nan")} for row in scores]
-        size = sum(parameter.numel() for parameter in trainer.method.parameters())
-        unreached = sorted(step for step in trainer.scored_steps if step >= trainer.step)
+            for row in scores + last_scores:
+                row["value"] = float("nan")
         return [
-            *({"step": trainer.steps, **row} for row in scores),
-            {"step": trainer.steps, "metric": "parameters", "value": size},
+            *({"step": trainer.steps, **row} for row in scores + last_scores),
+            *({"step": trainer.steps, "metric": k, "value": v} for k, v in self.sizes().items()),
             *self.progress,
-            *({"step": step, **row} for step in unreached for row in scores),
+            *({"step": step, **row} for step in self.unscored for row in scores),
             *(
                 {"step": step, "metric": records.TRAINING_LOSS, "value": loss}
                 for step, loss in trainer.losses.items()
             ),
         ]
+
+    def sizes(self) -> dict[str, int]:
+        parameters = self.trainer.method.parameters()
+        if not isinstance(self.trainer, RLTrainer):
+            return {"parameters": sum(parameter.numel() for parameter in parameters)}
+        trained = sum(parameter.numel() for parameter in parameters if parameter.requires_grad)
+        return {"parameters": trained, "updates": self.trainer.updates}
 
     def finish(self) -> records.Record:
         """Score the method, write the record, and only then drop the checkpoint."""
@@ -107,7 +115,7 @@ class Attempt:
             "training_seconds": round(self.training_seconds, 2),
             "training_seconds_by_step": self.seconds_by_step,
             "scoring_seconds": round(time.perf_counter() - started, 2),
-            **provenance(self.device, method.requires),
+            **provenance(self.device, self.task.requires + method.requires),
         }
         record = records.Record(self.run, facts, tables)
         records.write(record)

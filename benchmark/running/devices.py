@@ -5,8 +5,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from benchmark.contracts import Method, MethodSettings, Task
+from benchmark.contracts import Learner, Method
 from benchmark.errors import UserError
+from benchmark.rl_contracts import Agent
+from benchmark.running.rl.training import RLTrainer
 from benchmark.running.training import Trainer
 
 WARM_UP_UPDATES = 3  # real updates, which allocate Adam's state and cuBLAS's workspace
@@ -17,32 +19,42 @@ def require(device: str) -> None:
         raise UserError(f"The device is cuda, but PyTorch {torch.__version__} finds no GPU.")
 
 
-class CudaTrainer(Trainer):
-    """Replays the update as a CUDA graph, if the method is capturable. Batches are drawn in it."""
+class Captured:
+    """Makes a trainer replay its update as a CUDA graph, if the method is capturable.
 
-    def __init__(
-        self, task: Task, method: type[Method], settings: MethodSettings, stream: tuple[str, int]
-    ) -> None:
+    Batches are drawn inside the graph.
+    """
+
+    method: Learner
+    data: torch.Generator
+
+    def __init__(self, *arguments: Any) -> None:
         self.cuda_stream = torch.cuda.Stream()
         self.graph: torch.cuda.CUDAGraph | None = None
         self.eager_updates = 0
         with torch.cuda.stream(self.cuda_stream):
-            super().__init__(task, method, settings, stream, device="cuda")
+            self.eager.__init__(*arguments, device="cuda")
+
+    @property
+    def eager(self) -> Any:
+        """The trainer that this is mixed into."""
+        return super()
 
     def advance(self) -> None:
         with torch.cuda.stream(self.cuda_stream):
-            super().advance()
+            self.eager.advance()
 
     def update(self) -> Tensor:
         if not self.method.capturable or self.eager_updates < WARM_UP_UPDATES:
             self.eager_updates += 1
-            return super().update()
+            return self.eager.update()
         if self.graph is None:
             self.graph = torch.cuda.CUDAGraph()
-            self.graph.register_generator_state(self.data)
-            self.graph.register_generator_state(self.method.noise)
+            for generator in (self.data, self.method.noise):
+                if generator.device.type == "cuda":  # simulators are reset from the host
+                    self.graph.register_generator_state(generator)
             with torch.cuda.graph(self.graph, stream=self.cuda_stream):  # records, runs nothing
-                self.captured_loss = super().update()
+                self.captured_loss = self.eager.update()
         self.graph.replay()
         return self.captured_loss
 
@@ -51,7 +63,12 @@ class CudaTrainer(Trainer):
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         with torch.cuda.stream(self.cuda_stream):
-            super().load_state_dict(state)
+            self.eager.load_state_dict(state)
 
 
-TRAINERS = {"cpu": Trainer, "cuda": CudaTrainer}
+class CudaTrainer(Captured, Trainer):
+    method: Method
+
+
+class CudaRLTrainer(Captured, RLTrainer):
+    method: Agent

@@ -30,10 +30,9 @@ def execute(
     """
     devices.require(device)
     process.configure()
-    if device == "cuda" and not catalog.method_class(runs[0].cell.method).capturable:
-        log.warning(
-            "%s cannot be captured as a CUDA graph, so it runs eagerly.", runs[0].cell.method
-        )
+    cell = runs[0].cell
+    if device == "cuda" and not catalog.method_class(cell.method, cell.task).capturable:
+        log.warning("%s cannot be captured as a CUDA graph, so it runs eagerly.", cell.method)
     for first in range(0, len(runs), SEEDS_TOGETHER[device]):
         with ExitStack() as locks:
             attempts = []
@@ -74,7 +73,7 @@ def train(attempts: list[Attempt]) -> None:
         while unfinished := [each for each in attempts if not each.trainer.finished]:
             for attempt in unfinished:
                 attempt.advance()
-            bar.update(len(unfinished))
+            bar.update(sum(each.trainer.step for each in attempts) - bar.n)
             if signals:
                 break
             if time.monotonic() - saved > CHECKPOINT_SECONDS:

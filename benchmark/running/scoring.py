@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from itertools import islice
 from typing import Any, TypeAlias
 
@@ -12,7 +11,7 @@ from torch.distributions import Distribution
 
 from baselines.oracle import Oracle
 from benchmark.contracts import Evaluation, Method, Points, Prediction, Task
-from benchmark.running.seeding import generator
+from benchmark.running.seeding import generator, testing
 
 Row: TypeAlias = dict[str, Any]
 
@@ -46,6 +45,10 @@ class Scorer:
             {"metric": metric, "value": mean_over_tasks(values), **dict(conditions)}
             for (metric, *conditions), values in found.items()
         ]
+
+    def last_scores(self) -> list[Row]:
+        """What is measured only at the end of training."""
+        return []
 
     def score(self, evaluation: Evaluation) -> dict[str, float]:
         scores = self.errors(evaluation, evaluation.context)
@@ -81,7 +84,7 @@ class Scorer:
             yield slice(None), self.task.oracle(evaluation)
             return
         for tasks in chunks(evaluation.points):
-            with self.testing():
+            with testing(self.method, self.stream):
                 x = target.x[tasks].to(self.device)
                 prediction = self.method.predict(context[tasks].to(self.device), x)
             yield tasks, prediction
@@ -90,7 +93,7 @@ class Scorer:
         parts = []
         for tasks in chunks(evaluation.points):
             points = evaluation.points[tasks].to(self.device)
-            with self.testing():
+            with testing(self.method, self.stream):
                 parts.append(self.method.diagnose(points[:, : evaluation.context_size], points))
         return {name: torch.cat([part[name] for part in parts]).cpu() for name in parts[0]}
 
@@ -109,19 +112,6 @@ class Scorer:
             columns["sd"] = torch.cat(spreads)
         found = columns | self.diagnostics(example)
         return self.task.example_rows(example, {name: each.cpu() for name, each in found.items()})
-
-    @contextmanager
-    def testing(self) -> Iterator[None]:
-        """Give every call the same noise, and leave the training stream where it was."""
-        training_noise = self.method.noise
-        self.method.noise = generator(*self.stream, "prediction", device=self.device.type)
-        self.method.eval()
-        try:
-            with torch.no_grad():
-                yield
-        finally:
-            self.method.noise = training_noise
-            self.method.train()
 
 
 def scored_points(task: Task, evaluation: Evaluation) -> Points:

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 
 import torch
 
+from benchmark.contracts import Learner
+
 
 def generator(*key: str | int, device: str = "cpu") -> torch.Generator:
     digest = hashlib.sha256("/".join(map(str, key)).encode()).digest()
@@ -18,3 +20,17 @@ def global_stream(*key: str | int) -> Iterator[None]:
     with torch.random.fork_rng(devices=[]):
         torch.set_rng_state(generator(*key).get_state())
         yield
+
+
+@contextmanager
+def testing(method: Learner, stream: tuple[str, int]) -> Iterator[None]:
+    """Give every test the same noise, and leave the training stream where it was."""
+    training_noise = method.noise
+    method.noise = generator(*stream, "prediction", device=training_noise.device.type)
+    method.eval()
+    try:
+        with torch.no_grad():
+            yield
+    finally:
+        method.noise = training_noise
+        method.train()

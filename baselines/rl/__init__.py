@@ -1,0 +1,1 @@
+"""The methods' forms for reinforcement learning, one per file."""

@@ -1,0 +1,1 @@
+"""What several agents share: one soft actor-critic, and one trust-region meta-learner."""

@@ -1,0 +1,1 @@
+"""Gymnasium environments of the RL tasks. Only a run that steps them imports them."""

@@ -1,0 +1,1 @@
+"""The referee of reinforcement learning: it steps the environments, counts, and scores."""

@@ -1,0 +1,6 @@
+extends: _locomotion
+common:
+  all: {test_tasks: 3, initial_steps: 2100, prior_steps: 400, extra_steps: 600}
+budgets:
+  standard:
+    all: {steps: 100000, initial_steps: 200, collected_tasks: 6, prior_steps: 150, extra_steps: 250, updates: 400}

@@ -1,0 +1,38 @@
+# `common` and `paper` hold the settings of MoE-NP's released code, but for the context's size.
+common:
+  all:
+    training_tasks: 40
+    test_tasks: 10
+    test_episodes: 20
+    test_repeats: 2
+    discount: 0.9
+    reward_scale: 100
+    kl_weight: 1
+    temperature: 0.05
+    tasks_per_update: 16
+    context_size: 100
+    prior_episodes: 5
+    initial_steps: 200
+    prior_steps: 100
+    posterior_steps: 900
+    extra_steps: 0
+  fcrl: {temperature: 0.1}
+  maml: {collected_tasks: 20}
+  cavia: {collected_tasks: 20}
+
+budgets:
+  standard:
+    all:
+      steps: 400000
+      scores: 10
+      width: 64
+      encoder_width: 64
+      encoder_depth: 2
+      lr: 0.001
+      value_unit: 100
+      target_rate: 0.02
+      transitions_per_task: 32
+      collected_tasks: 20
+      posterior_steps: 100
+      updates: 200
+      capacity: 20000
