@@ -41,8 +41,19 @@ def package_for(task: str) -> str:
     return AGENTS if issubclass(task_class(task), RLTask) else METHODS
 
 
+def is_rl(task: str) -> bool:
+    return package_for(task) == AGENTS
+
+
 def has_form_for(task: str, method: str) -> bool:
     return method in method_names(package_for(task))
+
+
+def missing_form(package: str, method: str) -> str | None:
+    if method in method_names(package):
+        return None
+    kind = "reinforcement learning" if package == AGENTS else "supervised tasks"
+    return f"{method} has no form for {kind}. These do: {', '.join(method_names(package))}."
 
 
 def method_class(name: str, task: str | None = None) -> Any:
@@ -54,10 +65,8 @@ def method_class(name: str, task: str | None = None) -> Any:
 def class_in(package: str, name: str) -> Any:
     from benchmark.contracts import Learner
 
-    if name not in method_names(package):
-        kind = "reinforcement learning" if package == AGENTS else "supervised tasks"
-        others = ", ".join(method_names(package))
-        raise UserError(f"{name} has no form for {kind}. These do: {others}.")
+    if problem := missing_form(package, name):
+        raise UserError(problem)
     return _defined_in(f"{package}.{name}", Learner)
 
 

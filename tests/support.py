@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from torch.utils._python_dispatch import TorchDispatchMode
 
 from benchmark import catalog
 from benchmark.contracts import Batch, Points, Shapes
@@ -17,14 +18,16 @@ from benchmark.running.replay import Generated
 from benchmark.running.runner import execute
 from benchmark.running.seeding import generator, global_stream
 
+SUPERVISED_TASKS = [task for task in catalog.task_names() if not catalog.is_rl(task)]
+RL_TASKS = [task for task in catalog.task_names() if catalog.is_rl(task)]
 SHAPES = Shapes(x=3, y=2)
 SIZES = ("width", "encoder_width", "latent_size", "token_size", "channels")
 SMALL = {"heads": 2, "layers": 2, "levels": 2, "points_per_unit": 8, "extent": 5}
 NPSUITE = [sys.executable, "-m", "benchmark"]
 
 
-def available(name):
-    method = catalog.method_class(name)
+def available(name, task=None):
+    method = catalog.method_class(name, task)
     if missing := catalog.missing_packages(method):
         pytest.skip(f"needs {missing}")
     return method
@@ -119,3 +122,25 @@ class Checkout:
 
     def records(self, shelf="smoke"):
         return sorted(self.root.glob(f"results/{shelf}/runs/*/*/*/record.json"))
+
+
+class Operations(TorchDispatchMode):
+    """Lists each operation with its tensors' shapes and its other arguments."""
+
+    def __init__(self):
+        super().__init__()
+        self.seen = []
+
+    def __torch_dispatch__(self, operation, types, args=(), kwargs=None):
+        tags = {torch.Tag.data_dependent_output, torch.Tag.dynamic_output_shape}
+        if operation is torch.ops.aten.index.Tensor:  # dynamic only with a boolean index
+            assert all(index is None or index.dtype != torch.bool for index in args[1])
+        else:
+            assert not tags & set(operation.tags), f"{operation} reads a tensor on the host"
+        assert operation is not torch.ops.aten.lift_fresh.default, "a copy from the host"
+        plain = [
+            a.shape if isinstance(a, torch.Tensor) else repr(a) for a in args if type(a) is not list
+        ]
+        if operation.namespace == "aten":
+            self.seen.append((operation, plain))
+        return operation(*args, **(kwargs or {}))

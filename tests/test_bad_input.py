@@ -106,7 +106,7 @@ def test_task_files_name_only_real_budgets_methods_and_settings(task):
     assert protocol(task).budgets.keys() == set(BUDGETS)
     for layer in [protocol(task).common, *protocol(task).budgets.values()]:
         for method, settings in layer.items():
-            methods = catalog.method_names() if method == ALL else [method]
+            methods = catalog.method_names(catalog.package_for(task)) if method == ALL else [method]
             assert settings.keys() <= {name for m in methods for name in setting_names(task, m)}
 
 

@@ -26,9 +26,10 @@ def test_list_names_every_target_task_and_method():
 
 @pytest.mark.parametrize("name", catalog.task_names() + catalog.method_names())
 def test_every_setting_has_a_meaning(name):
-    lines = output_of(f"list {name}").splitlines()[1:]
-    assert lines
-    assert all(re.match(r"  \w+ = .*\S  +\S", line) for line in lines)
+    for of_form in output_of(f"list {name}").split("\n\n"):
+        heading, *lines = of_form.splitlines()
+        assert bool(lines) != heading.startswith("There are no settings")
+        assert all(re.match(r"  \w+ = .*\S  +\S", line) for line in lines)
 
 
 def test_listing_and_the_snakefile_import_no_pytorch():

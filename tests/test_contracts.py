@@ -6,6 +6,8 @@ from functools import partial
 import pytest
 import torch
 from support import (
+    SUPERVISED_TASKS,
+    Operations,
     available,
     make_batch,
     make_method,
@@ -15,7 +17,6 @@ from support import (
     small_settings,
 )
 from torch.testing import assert_close
-from torch.utils._python_dispatch import TorchDispatchMode
 
 from benchmark import catalog
 from benchmark.contracts import Batch, Points
@@ -26,7 +27,7 @@ from benchmark.running.scoring import Scorer, point_scores
 from benchmark.running.seeding import generator
 from benchmark.running.training import Trainer, unpadded
 
-CASES = [(name, {}) for name in catalog.method_names() if name != "oracle"] + [
+CASES = [(name, {}) for name in catalog.method_names(catalog.METHODS) if name != "oracle"] + [
     ("anp", {"self_attention": True, "importance_samples": 2, "pooled_depth": 1}),
     ("atnp", {"sparse": True, "gate": "gumbel", "expert": "anp"}),
     ("np", {"second_encoder": True, "bounded_latent_sd": True}),
@@ -154,29 +155,7 @@ def test_saved_state_holds_all_that_training_needs(name, settings):
     assert trained(resumed).losses == trained(trainer_of(name, settings, steps=4)).losses
 
 
-class Operations(TorchDispatchMode):
-    """Lists each operation with its tensors' shapes and its other arguments."""
-
-    def __init__(self):
-        super().__init__()
-        self.seen = []
-
-    def __torch_dispatch__(self, operation, types, args=(), kwargs=None):
-        tags = {torch.Tag.data_dependent_output, torch.Tag.dynamic_output_shape}
-        if operation is torch.ops.aten.index.Tensor:  # dynamic only with a boolean index
-            assert all(index is None or index.dtype != torch.bool for index in args[1])
-        else:
-            assert not tags & set(operation.tags), f"{operation} reads a tensor on the host"
-        assert operation is not torch.ops.aten.lift_fresh.default, "a copy from the host"
-        plain = [
-            a.shape if isinstance(a, torch.Tensor) else repr(a) for a in args if type(a) is not list
-        ]
-        if operation.namespace == "aten":
-            self.seen.append((operation, plain))
-        return operation(*args, **(kwargs or {}))
-
-
-@pytest.mark.parametrize("task", catalog.task_names())
+@pytest.mark.parametrize("task", SUPERVISED_TASKS)
 def test_a_capturable_update_has_fixed_shapes_and_no_host_reads(name, settings, task):
     if not available(name).capturable:
         pytest.skip("runs eagerly")

@@ -22,7 +22,12 @@ SELECTIONS = [
     Selection.model_validate_json(path.read_bytes())
     for path in sorted(SOURCE_ROOT.glob("results/published/*.runs.json"))
 ]
-CELLS = {entry.cell.key: entry.cell for selection in SELECTIONS for entry in selection.entries}
+CELLS = {
+    entry.cell.key: entry.cell
+    for selection in SELECTIONS
+    for entry in selection.entries
+    if not entry.needs
+}
 TOLERANCE = {"rel": 2e-4, "abs": 1e-6}  # library versions and processors round differently
 
 every_cell = pytest.mark.parametrize("cell", CELLS.values(), ids=lambda c: f"{c.task}-{c.method}")
@@ -51,7 +56,7 @@ def test_the_readme_names_the_experiments_that_are_not_published():
 
 @every_cell
 def test_a_published_cell_replays(cell):
-    available(cell.method)
+    available(cell.method, cell.task)
     then, today = stored(cell)["method"], replay.method_trace(cell)
     today = {name: today.get(name) for name in then}  # a new diagnostic changes no result
     assert today == pytest.approx(then, **TOLERANCE), rerun(cell)
@@ -60,7 +65,7 @@ def test_a_published_cell_replays(cell):
 
 @every_cell
 def test_a_published_cells_command_still_gives_its_settings(cell):
-    available(cell.method)
+    available(cell.method, cell.task)
     today = resolve(cell.task, cell.method, cell.budget, cell.changes)
     assert cell.settings.items() <= today.settings.items(), rerun(cell)
 

@@ -2,10 +2,9 @@ import math
 
 import pytest
 import torch
-from support import SHAPES, make_method
+from support import SHAPES, SUPERVISED_TASKS, make_method
 from torch.distributions import Normal
 
-from benchmark import catalog
 from benchmark.contracts import Evaluation, Method, MethodSettings, Points, Task, TaskSettings
 from benchmark.resolving import build, resolve
 from benchmark.running import scoring
@@ -81,7 +80,7 @@ def test_assignment_accuracy_is_up_to_a_relabelling(picks, accuracy):
     assert assignment_accuracy(torch.eye(3)[picks], torch.tensor([0, 0, 1, 1])) == accuracy
 
 
-@pytest.mark.parametrize("task", catalog.task_names())
+@pytest.mark.parametrize("task", SUPERVISED_TASKS)
 def test_every_method_sees_the_same_batches_for_a_seed(task):
     def third_batch(method, seed):
         # The ATNP paper trains MAML on data of its own, so give it the usual.

@@ -7,8 +7,8 @@ import pytest
 import torch
 from gymnasium.envs.classic_control import AcrobotEnv
 from scipy import stats
+from support import SUPERVISED_TASKS
 
-from benchmark import catalog
 from benchmark.resolving import build, resolve
 from benchmark.running.scoring import scored_points
 from benchmark.running.seeding import generator
@@ -81,7 +81,7 @@ def test_mixture_curve_follows_section_5_2(reading):
     np.testing.assert_allclose(found, np.log((1 - chance) * sine + chance * cosine), atol=1e-3)
 
 
-@pytest.mark.parametrize("name", catalog.task_names())
+@pytest.mark.parametrize("name", SUPERVISED_TASKS)
 def test_a_batch_is_split_into_context_and_held_out_points(name):
     draw = task_of(name).sampler(generator("batches"))
     sizes = set()
@@ -94,7 +94,7 @@ def test_a_batch_is_split_into_context_and_held_out_points(name):
     assert len(sizes) > 1
 
 
-@pytest.mark.parametrize("name", catalog.task_names())
+@pytest.mark.parametrize("name", SUPERVISED_TASKS)
 def test_training_validation_and_test_share_no_point(name):
     task = task_of(name)
     if isinstance(task, ImageCompletion):
@@ -112,7 +112,7 @@ def test_two_fresh_processes_make_the_same_data_and_import_no_simulator():
 import sys
 from benchmark import catalog, resolving
 from benchmark.running import replay, runner
-for task in catalog.task_names():
+for task in filter(lambda task: not catalog.is_rl(task), catalog.task_names()):
     print(replay.data_trace(resolving.resolve(task, "cnp", "smoke")))
 assert not {"gymnasium", "mujoco", "snakemake"} & set(sys.modules)
 """

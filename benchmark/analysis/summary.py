@@ -13,7 +13,8 @@ from benchmark.selections import Selection
 Winner: TypeAlias = tuple[str, str, str]
 """A variant, a method, and the heading of a column."""
 
-CONTROLS = ("blind", "oracle")  # they frame a comparison, and take no part in it
+# These frame a comparison, and take no part in it.
+CONTROLS = ("blind", "oracle", "random_policy", "zero_action")
 COLUMNS = ["method", "metric", "mean", "sd", "ci_low", "ci_high", "seeds", "paper", "paper_spread"]
 
 

@@ -43,8 +43,10 @@ class Panel(BaseModel):
     lines: dict[str, str]
     """What the legend adds for each metric."""
     heading: str
-    against: Literal["step", "seconds", "context"] = "step"
+    title: str = ""
+    against: Literal["step", "seconds", "context", "environment_step", "episode"] = "step"
     where: dict[str, Any] = {}
+    """The value of a condition, or the one `variant` to show."""
     scale: Literal["linear", "asinh"] = "linear"
     limits: tuple[float | None, float | None] = (None, None)
 
@@ -60,6 +62,16 @@ class PaperValue(BaseModel):
     where: dict[str, Any] = {}
 
 
+class Effort(BaseModel):
+    """The size of one of the authors' RL runs."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    name: str
+    steps: int
+    updates: int
+
+
 class Experiment(Layered, BaseModel):
     """Its `common` and `budgets` are settings that take precedence over the task's."""
 
@@ -70,6 +82,8 @@ class Experiment(Layered, BaseModel):
     task: str | dict[str, str]
     """One task, or a task for each variant."""
     methods: list[str]
+    only: dict[str, list[str]] = {}
+    """The variants that a method is confined to."""
     seeds: int
     variants: dict[str, dict[str, Any]] = {"": {}}
     """Settings by variant. A method is run under each whose settings it has, or else as it is."""
@@ -88,6 +102,8 @@ class Experiment(Layered, BaseModel):
     """The module of `benchmark.rendering` that draws it."""
     panels: list[Panel] = []
     paper: list[PaperValue] = []
+    paper_effort: dict[str, Effort] = {}
+    """By task. Captions say what share of it was run."""
 
     @field_validator("paper", mode="before")
     @classmethod

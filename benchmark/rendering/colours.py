@@ -20,7 +20,12 @@ OF_METHOD: dict[str, Colour] = {
     "maml": PALETTE[4],
     "reptile": PALETTE[5],
     "blind": PALETTE[7],
+    "pearl": "#332288",  # the palette's ten are taken, so these are Paul Tol's
+    "convcnp": "#117733",
+    "tnp": "#882255",
     "oracle": "black",
+    "random_policy": "black",
+    "zero_action": "black",
 }
 
 

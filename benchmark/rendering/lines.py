@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
-from matplotlib.ticker import StrMethodFormatter
+from matplotlib.ticker import EngFormatter, StrMethodFormatter
 
 from benchmark.analysis import frames
 from benchmark.analysis.summary import as_in_the_paper
@@ -19,7 +19,14 @@ from benchmark.rendering import colours
 from benchmark.selections import Entry, Selection
 
 NOTE = "Lines are means over seeds, and bands their range."
-AXIS = {"step": "Training step", "seconds": "Seconds of training", "context": "Context points"}
+AXIS = {
+    "step": "Training step",
+    "seconds": "Seconds of training",
+    "context": "Context points",
+    "environment_step": "Environment steps",
+    "episode": "Episode",
+}
+CONTROL_DASHES = {"random_policy": (1, 2), "zero_action": (5, 3)}
 DASHES = [(4, 1.5), (1.5, 1.5), (5, 1.5, 1, 1.5)]
 FAINT: dict[str, Any] = {"linestyle": ":", "marker": ".", "linewidth": 1, "alpha": 0.5}
 LINEAR_UP_TO = {"step": 1, "seconds": 0.01}  # these axes are logarithmic, but include 0
@@ -28,7 +35,7 @@ LINEAR_UP_TO = {"step": 1, "seconds": 0.01}  # these axes are logarithmic, but i
 def points_of(selection: Selection, shelf: str | None) -> pd.DataFrame:
     spec = experiment(selection.experiment)
     by_place = frames.scores(selection, spec, shelf).groupby(
-        ["variant", "method", "metric", *spec.by]
+        ["variant", "method", "metric", *spec.by], dropna=False
     )
     curves = by_place.value.agg(mean="mean", low="min", high="max", seeds="count").reset_index()
     curves["paper"] = [as_in_the_paper(row, spec)["paper"] for row in curves.to_dict("records")]
@@ -41,15 +48,19 @@ def points_of(selection: Selection, shelf: str | None) -> pd.DataFrame:
 
 
 def lines_of(entry: Entry, panel: Panel, curves: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    if panel.where.get("variant", entry.variant) != entry.variant:
+        return
     where = panel.where | {"variant": entry.variant, "method": entry.cell.method}
+    variant = "" if "variant" in panel.where else entry.variant
+    against = "step" if panel.against == "environment_step" else panel.against
     own = curves[(curves[list(where)] == pd.Series(where)).all(axis="columns")]
     if panel.against == "seconds":
         seconds = own[own.metric == "training_seconds"].set_index("step")["mean"]
         own = own.assign(seconds=own.step.map(seconds))
     for metric, part in panel.lines.items():
         line = own[own.metric == metric]
-        label = ", ".join(filter(None, [entry.label, entry.variant, part]))
-        yield line.assign(line=label, x=line[panel.against])[[*curves, "line", "x"]]
+        label = ", ".join(filter(None, [entry.label, variant, part]))
+        yield line.assign(line=label, x=line[against])[[*curves, "line", "x"]]
 
 
 def draw(points: pd.DataFrame, selection: Selection) -> Figure:
@@ -69,8 +80,10 @@ def draw(points: pd.DataFrame, selection: Selection) -> Figure:
         axes.set(
             xlabel=AXIS[panel.against], ylabel=panel.heading, xlim=(0, None), ylim=panel.limits
         )
-        axes.set_title(f"({letter})", loc="left")
+        axes.set_title(f"({letter}) {panel.title}", loc="left")
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
+        if panel.against == "environment_step":
+            axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         if panel.scale == "asinh":
             label_plainly(axes)
     legend = {
@@ -86,11 +99,14 @@ def draw(points: pd.DataFrame, selection: Selection) -> Figure:
 
 def line_styles(points: pd.DataFrame) -> dict[str, dict[str, Any]]:
     """A method's first line has its colour. Its others are dashed, so that overlaps show."""
-    first = points.drop_duplicates("method")
-    own = {line: colours.OF_METHOD.get(m) for line, m in zip(first.line, first.method, strict=True)}
+    first = points.drop_duplicates("method").set_index("line").method
+    own = {line: colours.OF_METHOD.get(method) for line, method in first.items()}
     spare, dashes = colours.others(list(filter(None, own.values()))), cycle(DASHES)
     return {
-        line: {"color": own.get(line) or next(spare), "dashes": () if line in own else next(dashes)}
+        line: {
+            "color": own.get(line) or next(spare),
+            "dashes": CONTROL_DASHES.get(first[line], ()) if line in own else next(dashes),
+        }
         for line in points.line.unique()
     }
 
@@ -102,7 +118,7 @@ def draw_line(
     if line.seeds.min() < seeds:
         label += f" ({line.seeds.min()}/{seeds} seeds)"
     if line.x.tolist() == [0]:  # it has no training, as an oracle has none
-        axes.axhline(line["mean"].iloc[0], color=colour, linewidth=1, label=label)
+        axes.axhline(line["mean"].iloc[0], linewidth=1, label=label, **style)
     else:
         axes.plot(line.x, line["mean"], linewidth=1.6, label=label, **style)
         axes.fill_between(line.x, line.low, line.high, color=colour, alpha=0.15, linewidth=0)

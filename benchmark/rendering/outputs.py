@@ -7,6 +7,7 @@ import textwrap
 import pandas as pd
 
 from benchmark.analysis import frames, summary
+from benchmark.analysis.effort import effort_note
 from benchmark.experiments import Experiment, experiment
 from benchmark.rendering.tables import budget_note, table
 from benchmark.selections import SUFFIX, Selection
@@ -19,19 +20,20 @@ def render(selection: Selection, shelf: str | None = None) -> dict[str, str | by
     spec = experiment(selection.experiment)
     scores = frames.scores(selection, spec, shelf)
     results = summary.summarise(scores, selection, spec)
-    shown = table(results, summary.winners(scores, spec), selection, spec)
+    budget = " ".join(filter(None, [budget_note(selection), effort_note(selection, spec, shelf)]))
+    shown = table(results, summary.winners(scores, spec), selection, spec, budget)
     contents: dict[str, str | bytes] = {
         ".csv": results.to_csv(index=False, float_format="%.8g"),
         ".md": shown.markdown(),
         ".tex": shown.latex(),
     }
     if spec.figure:
-        contents |= figure_files(selection, spec, shelf)
+        contents |= figure_files(selection, spec, shelf, budget)
     return contents | {SUFFIX: selection.as_json()}
 
 
 def figure_files(
-    selection: Selection, spec: Experiment, shelf: str | None
+    selection: Selection, spec: Experiment, shelf: str | None, budget: str
 ) -> dict[str, str | bytes]:
     import matplotlib  # these are slow to import, and tables do without
     import seaborn as sns
@@ -42,7 +44,7 @@ def figure_files(
         artist.points_of(selection, shelf) if selection.runs else pd.DataFrame(columns=["method"])
     )
     missing = {entry.variant or "All": entry.status for entry in selection.entries if entry.needs}
-    notes = [budget_note(selection), artist.NOTE, *(f"{k} {v}." for k, v in missing.items())]
+    notes = [budget, artist.NOTE, *(f"{k} {v}." for k, v in missing.items())]
     png, pdf = io.BytesIO(), io.BytesIO()
     plain_text = matplotlib.rc_context({"text.parse_math": False})
     with plain_text, sns.axes_style("ticks"), sns.plotting_context("paper"):

@@ -75,7 +75,11 @@ def latex_text(text: str) -> str:
 
 
 def table(
-    summary: pd.DataFrame, winners: set[Winner], selection: Selection, experiment: Experiment
+    summary: pd.DataFrame,
+    winners: set[Winner],
+    selection: Selection,
+    experiment: Experiment,
+    budget: str,
 ) -> Table:
     has_variants = any(entry.variant for entry in selection.entries)
     contests = sum(column.best is not None for column in experiment.columns)
@@ -102,9 +106,7 @@ def table(
         complete = finite == selection.seeds or entry.needs
         row["Seeds"] = str(finite) if complete else f"{finite}/{selection.seeds} seeds"
         rows.append(row)
-    return Table(
-        selection.experiment, experiment.title, rows, caption(summary, selection, experiment)
-    )
+    return Table(selection.experiment, experiment.title, rows, caption(summary, experiment, budget))
 
 
 def results_of(summary: pd.DataFrame, column: Column) -> dict[tuple[str, str], dict[str, Any]]:
@@ -125,11 +127,8 @@ def budget_note(selection: Selection) -> str:
     return SMOKE_WARNING + " Its images are generated, not real." * generated
 
 
-def caption(summary: pd.DataFrame, selection: Selection, experiment: Experiment) -> str:
-    sentences = [
-        budget_note(selection),
-        experiment.caption,
-    ]
+def caption(summary: pd.DataFrame, experiment: Experiment, budget: str) -> str:
+    sentences = [budget, experiment.caption]
     if any(column.best for column in experiment.columns):
         sentences += [
             "Ours are mean ± sd across seeds, with a Student-t interval. Bold marks a method that",

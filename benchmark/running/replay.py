@@ -8,8 +8,10 @@ import torch
 from torch import Generator, Tensor
 
 from baselines.oracle import Oracle
+from benchmark import catalog
 from benchmark.contracts import Batch, Evaluation, Points, Shapes, Task, TaskSettings
 from benchmark.resolving import build, task_of
+from benchmark.running.rl import replay as rl_replay
 from benchmark.running.runs import Cell
 from benchmark.running.scoring import Scorer, scored_points
 from benchmark.running.seeding import generator
@@ -47,6 +49,8 @@ class Generated(Task):
 
 def method_trace(cell: Cell) -> dict[str, float]:
     """The losses of a few CPU updates at the cell's own settings, and the scores that follow."""
+    if catalog.is_rl(cell.task):
+        return rl_replay.method_trace(cell)
     task, method, settings = build(cell)
     if method is not Oracle:  # which is a part of its task
         task = Generated(task.shapes)
@@ -63,6 +67,8 @@ def method_trace(cell: Cell) -> dict[str, float]:
 
 def data_trace(cell: Cell) -> dict[str, float]:
     """Moments of seed 0's first batch and of the held-out tasks."""
+    if catalog.is_rl(cell.task):
+        return rl_replay.data_trace(cell)
     stand_in = {"generated": True} if cell.data else {}  # so that replay needs no data set
     task = task_of(cell.model_copy(update={"task_settings": cell.task_settings | stand_in}))
     batch = task.sampler(generator(cell.task, 0, "data"))()

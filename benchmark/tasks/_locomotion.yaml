@@ -6,6 +6,26 @@ common:
   cavia: {latent_size: 50, inner_lr: 10}
 
 budgets:
+  smoke:
+    all:
+      steps: 600
+      horizon: 10
+      scores: 2
+      training_tasks: 4
+      test_tasks: 2
+      test_episodes: 3
+      width: 16
+      encoder_width: 16
+      gate_width: 16
+      initial_steps: 10
+      prior_steps: 10
+      posterior_steps: 10
+      extra_steps: 10
+      capacity: 1000
+      context_size: 8
+      transitions_per_task: 8
+      updates: 5
+      episodes: 2
   standard:
     all:
       width: 64
@@ -19,3 +39,8 @@ budgets:
       tasks_per_update: 8
       context_size: 64
       capacity: 30000
+  paper:
+    all: {scores: 50, gate_width: 100}
+    # They adapt on 20 episodes in training, so they are given as many in testing.
+    maml: {test_episodes: 21}
+    cavia: {test_episodes: 21}

@@ -4,3 +4,5 @@ common:
 budgets:
   standard:
     all: {steps: 100000, initial_steps: 200, collected_tasks: 6, prior_steps: 150, extra_steps: 250, updates: 400}
+  paper:
+    all: {steps: 5025200, updates: 4000}

@@ -21,6 +21,27 @@ common:
   cavia: {collected_tasks: 20}
 
 budgets:
+  smoke:
+    all:
+      steps: 600
+      horizon: 10
+      scores: 2
+      training_tasks: 4
+      test_tasks: 2
+      test_episodes: 3
+      width: 16
+      encoder_width: 16
+      gate_width: 16
+      initial_steps: 10
+      prior_steps: 10
+      posterior_steps: 10
+      extra_steps: 10
+      capacity: 1000
+      context_size: 8
+      transitions_per_task: 8
+      updates: 5
+      episodes: 2
+      ood_tasks: 2
   standard:
     all:
       steps: 400000
@@ -36,3 +57,5 @@ budgets:
       posterior_steps: 100
       updates: 200
       capacity: 20000
+  paper:
+    all: {steps: 2508000, scores: 50, updates: 1000, gate_width: 100, capacity: 200000}

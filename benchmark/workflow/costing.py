@@ -5,8 +5,10 @@ import multiprocessing
 import textwrap
 import time
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from tabulate import tabulate
 from tqdm import tqdm
@@ -14,9 +16,11 @@ from tqdm import tqdm
 from baselines.oracle import Oracle
 from benchmark.errors import choose
 from benchmark.experiments import targets
-from benchmark.resolving import build
 from benchmark.running import process
 from benchmark.running.provenance import peak_memory_mb
+from benchmark.running.referees import referee_of
+from benchmark.running.rl.scoring import RLScorer
+from benchmark.running.rl.training import RLTrainer
 from benchmark.running.runs import Cell, Run, assignments
 from benchmark.running.scoring import Scorer, chunks
 from benchmark.running.training import Trainer
@@ -80,21 +84,42 @@ def in_a_fresh_process(cell: Cell) -> Cost:
 
 def probe(cell: Cell) -> Cost:
     process.configure()
-    task, method, settings = build(cell.model_copy(update={"split": "validation"}))
-    trainer = Trainer(task, method, settings, cell.run(0).stream)
-    start_up = time.process_time()
-    training = trainer.steps and trainer.steps * seconds_per_update(trainer)
-    scorer = Scorer(task, trainer.method, cell.run(0).stream, task.split)
-    scoring = scoring_seconds(scorer, times=1 + len(trainer.scored_steps))
+    run = cell.model_copy(update={"split": "validation"}).run(0)
+    trainer, scorer = referee_of(run, "cpu")
+    start_up, times = time.process_time(), 1 + len(trainer.scored_steps)
+    if isinstance(trainer, RLTrainer):
+        training = trainer.steps and trainer.steps * seconds_per_environment_step(trainer)
+    else:
+        training = trainer.steps and trainer.steps * seconds_per_update(trainer, TIMED_UPDATES)
+    if isinstance(scorer, RLScorer):
+        scoring = times * seconds_of(scorer.scores) + seconds_of(scorer.last_scores)
+    else:
+        scoring = scoring_seconds(scorer, times)
     return Cost(start_up + training + scoring, peak_memory_mb())
 
 
-def seconds_per_update(trainer: Trainer) -> float:
-    for _ in range(WARM_UP_UPDATES):
+def seconds_of(work: Callable[[], object]) -> float:
+    started = time.process_time()
+    work()
+    return time.process_time() - started
+
+
+def seconds_per_environment_step(trainer: RLTrainer) -> float:
+    """From the second iteration, as the first may also fill the buffers."""
+    trainer.collect()
+    before = trainer.simulator.steps
+    collecting = seconds_of(trainer.collect)
+    updates = trainer.method.updates
+    updating = updates * seconds_per_update(trainer, min(updates, TIMED_UPDATES))
+    return (collecting + updating) / (trainer.simulator.steps - before)
+
+
+def seconds_per_update(trainer: Trainer | RLTrainer, at_least: int) -> float:
+    for _ in range(min(WARM_UP_UPDATES, at_least - 1)):
         trainer.update()
     started = time.process_time()
     updates = 0
-    while updates < TIMED_UPDATES or time.process_time() - started < TIMED_SECONDS:
+    while updates < at_least or time.process_time() - started < TIMED_SECONDS:
         trainer.update()
         updates += 1
     return (time.process_time() - started) / updates
@@ -103,9 +128,10 @@ def seconds_per_update(trainer: Trainer) -> float:
 def scoring_seconds(scorer: Scorer, times: int) -> float:
     """Make all the evaluations, score the first chunk of tasks of a few, and scale up."""
     started = time.process_time()
-    evaluations = list(scorer.evaluations())
+    count = sum(1 for _ in scorer.evaluations())
     making = time.process_time() - started
-    timed = evaluations[:: math.ceil(len(evaluations) / TIMED_EVALUATIONS)]
+    every = math.ceil(count / TIMED_EVALUATIONS)
+    timed = islice(scorer.evaluations(), 0, None, every)
     seconds = 0.0
     for evaluation in timed:
         # An oracle is given whole evaluations.
@@ -116,4 +142,4 @@ def scoring_seconds(scorer: Scorer, times: int) -> float:
         started = time.process_time()
         scorer.score(part)
         seconds += (time.process_time() - started) * len(evaluation.points.x) / len(part.points.x)
-    return making + times * seconds * len(evaluations) / len(timed)
+    return making + times * seconds * count / math.ceil(count / every)

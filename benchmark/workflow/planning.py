@@ -6,7 +6,7 @@ from typing import Any
 from benchmark import catalog
 from benchmark.errors import UserError
 from benchmark.experiments import Experiment, experiment, experiment_names
-from benchmark.protocols import ALL, protocol
+from benchmark.protocols import ALL, Layer, protocol
 from benchmark.resolving import differences, expert_of, for_method, resolve, setting_names
 from benchmark.running.identity import digest, source_digest
 from benchmark.running.runs import Cell, Run
@@ -25,7 +25,10 @@ def make_plan(options: Options, wanted: Collection[str] = (), download: bool = F
     plan = Plan(options=options)
     for name in experiment_names():
         try:
-            plan.selections[name] = select(name, options)
+            if problem := missing_forms(experiment(name), options):
+                plan.unsuited[name] = problem
+            if (selection := select(name, options)).entries:
+                plan.selections[name] = selection
         except UserError as error:
             plan.obstacles[name] = str(error)
     supplies = Supplies(download)
@@ -46,24 +49,58 @@ def make_plan(options: Options, wanted: Collection[str] = (), download: bool = F
 def respell_settings(options: Options) -> None:
     """Give settings their proper names, refusing a bad one even if no table would use it."""
     for method, values in options.settings.items():
-        methods = catalog.method_names() if method == ALL else [method]
-        names = {
-            name: None
-            for task in catalog.task_names()
-            for each in methods
-            for name in setting_names(task, each, expert_of(task, each, options.budget, values))
-        }
+        names = possible_settings(method, catalog.task_names(), options)
         options.settings[method] = with_valid_keys(f"setting for {method}", values, names)
 
 
+def possible_settings(owner: str, tasks: list[str], options: Options) -> list[str]:
+    """The names that a method, or `all`, can be given on any of these tasks."""
+    values = options.settings.get(owner)
+    names = (
+        name
+        for task in tasks
+        for method in catalog.method_names(catalog.package_for(task))
+        if owner in (method, ALL)
+        for name in setting_names(task, method, expert_of(task, method, options.budget, values))
+    )
+    return list(dict.fromkeys(names))
+
+
+def users_settings(task: str, method: str, options: Options) -> Layer:
+    """A method's supervised and RL forms each ignore the settings that only the other has."""
+    if not (values := options.settings.get(method)):
+        return options.settings
+    tasks = catalog.task_names()
+    alike = [each for each in tasks if catalog.is_rl(each) == catalog.is_rl(task)]
+    foreign = {*possible_settings(method, tasks, options)} - {
+        *possible_settings(method, alike, options)
+    }
+    return options.settings | {method: {k: v for k, v in values.items() if k not in foreign}}
+
+
+def missing_forms(spec: Experiment, options: Options) -> str | None:
+    problems = (
+        catalog.missing_form(catalog.package_for(task), method)
+        for task in spec.tasks.values()
+        for method in options.methods or []
+    )
+    return next(filter(None, problems), None)
+
+
 def select(name: str, options: Options) -> Selection:
+    """Methods that have no form for the experiment's kind of task are left out."""
     spec = experiment(name)
-    methods = options.methods or spec.methods
+    methods = [
+        method
+        for method in options.methods or spec.methods
+        if all(catalog.has_form_for(task, method) for task in spec.tasks.values())
+    ]
     entries = [
         entry
         for variant in spec.tasks
         for method in methods
-        if (entry := entry_of(spec, method, options, variant))
+        if variant in spec.only.get(method, spec.tasks)
+        and (entry := entry_of(spec, method, options, variant))
     ]
     for method in methods:
         if not any(entry.cell.method == method for entry in entries):
@@ -88,7 +125,7 @@ def entry_of(spec: Experiment, method: str, options: Options, variant: str) -> E
     names = setting_names(task, method, expert)
     if not fixed.keys() <= set(names):
         return None
-    custom = for_method(options.settings, method, names)
+    custom = for_method(users_settings(task, method, options), method, names)
     if clash := sorted(custom.keys() & fixed.keys()):
         raise UserError(f"{spec.title} varies {clash[0]} itself, so `settings` cannot fix it.")
     own: dict[str, Any] = {"expert": expert} if expert else {}
@@ -121,8 +158,9 @@ def tuning_trials(options: Options) -> list[Run]:
     listed = [(task, method) for task, tuning in tunings.items() for method in tuning.methods]
     trials = []
     for method in options.methods or dict.fromkeys(method for _, method in listed):
-        # A new method is listed by no task, and is tuned on all of them.
-        for task in [task for task, each in listed if each == method] or tunings:
+        # A new method is listed by no task, and is tuned on all that it has a form for.
+        suited = [task for task in tunings if catalog.has_form_for(task, method)]
+        for task in [task for task, each in listed if each == method] or suited:
             if (owner := protocol(task).settings_owner(method)) != method:
                 raise UserError(f"{method} takes the settings of {owner}; tune that instead.")
             steps = resolve(task, method, options.budget).task_settings["steps"]

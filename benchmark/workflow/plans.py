@@ -25,6 +25,8 @@ class Plan(BaseModel):
     """The runs that `tune` compares."""
     obstacles: dict[str, str] = {}
     """Why a target cannot be made with these options. Other targets are not held up."""
+    unsuited: dict[str, str] = {}
+    """Why an experiment lacks methods that were asked for. Lacking all, it has no selection."""
     missing_data: dict[str, list[str]] = {}
     """Why rows of an experiment, or trials of `tune`, cannot be run."""
 
@@ -46,6 +48,11 @@ class Plan(BaseModel):
     def check(self, target: str) -> None:
         if target in self.obstacles:
             raise UserError(self.obstacles[target])
+        if self.is_empty(target):
+            raise UserError(self.unsuited[target])
+
+    def is_empty(self, name: str) -> bool:
+        return name in self.unsuited and name not in {*self.selections, *self.obstacles}
 
 
 def read(path: Path) -> Plan:

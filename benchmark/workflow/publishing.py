@@ -22,8 +22,8 @@ def publish(selections: list[Selection]) -> None:
     for record in [records.read(run) for selection in selections for run in selection.runs]:
         records.write(record, PUBLISHED)
     for selection in selections:
-        for entry in selection.entries:
-            store_replay(entry.cell)
+        for run in selection.runs:
+            store_replay(run.cell)
         sources = output_paths(selection.experiment, selection.budget)
         copies = output_paths(selection.experiment, PUBLISHED)
         write_atomically({copies[suffix]: path.read_bytes() for suffix, path in sources.items()})

@@ -125,13 +125,19 @@ class Wiring:
     def target_inputs(self, target: str) -> InputFunction:
         def inputs(_: Any) -> list[str]:
             names = self.targets[target]
-            # In a group, an experiment without its data reads "not run", and holds up no other.
-            if len(names) == 1 and not self.selection(names[0]).runs:
-                with reported():
+            # In a group, an experiment without its data reads "not run", and one that is not for
+            # these methods is left out. Neither holds up another.
+            with reported():
+                if len(names) == 1 and names[0] in self.plan.unsuited:
+                    raise UserError(self.plan.unsuited[names[0]])
+                if len(names) == 1 and not self.selection(names[0]).runs:
                     raise UserError("\n".join(self.plan.missing_data[names[0]]))
-            return self.experiment_files(names)
+            return self.experiment_files(self.suited(names) or names)
 
         return inputs
+
+    def suited(self, names: list[str]) -> list[str]:
+        return [name for name in names if not self.plan.is_empty(name)]
 
     def tuning_inputs(self, _: Any) -> list[str]:
         with reported():
@@ -158,7 +164,7 @@ class Wiring:
             for name, selection in self.plan.selections.items()
             if all(run.record_path().exists() for run in selection.runs) and is_meant(selection)
         ]
-        return [name for name in names if self.selection(name).runs]
+        return [name for name in self.suited(names) if self.selection(name).runs]
 
     def publishing_inputs(self, _: Any) -> list[str]:
         with reported():
@@ -174,7 +180,7 @@ class Wiring:
             raise unknown("target", wildcards.target, [*self.targets, *experiments.ACTIONS])
 
     def print_results(self) -> None:
-        for name in self.requested:
+        for name in self.suited(self.requested):
             paths = output_paths(name, self.options.budget)
             print("", paths[".md"].read_text("utf-8"), *paths.values(), sep="\n")
         problems = [
@@ -182,6 +188,9 @@ class Wiring:
         ]
         for problem in dict.fromkeys(problems):
             print(f"\nSome rows were not run. {problem}", file=sys.stderr)
+        for name in self.requested:
+            if name in self.plan.unsuited:
+                print(f"\nLeft out of {name}: {self.plan.unsuited[name]}", file=sys.stderr)
         if "tune" in self.named:
             for problem in self.plan.missing_data["tune"]:
                 print(f"\nOne task was not tuned. {problem}", file=sys.stderr)

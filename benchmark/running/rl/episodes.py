@@ -44,6 +44,7 @@ class Episodes:
     ) -> None:
         self.spaces, self.environments = task.spaces, environments_of(task)
         self.tasks, self.resets, self.device = tasks, resets, device
+        self.dtype = torch.get_default_dtype()
         self.steps = 0
 
     def run(self, tasks: Tensor, policy: Policy, episodes: int = 1) -> Transitions:
@@ -58,16 +59,16 @@ class Episodes:
             control = np.where(np.isnan(action), 0, action.clip(-1, 1))
             next_state, outcomes = self.environments.step(control, running)
             row = [state, action, next_state, outcomes, running[:, None]]
-            steps.append(np.concatenate(row, axis=1, dtype=np.float32))
+            steps.append(np.concatenate(row, axis=1))
             state, running = next_state, running & (outcomes[:, 2] == 0)
         rows = torch.from_numpy(np.stack(steps, axis=1)).unflatten(0, (len(tasks), episodes))
         real = rows[..., -1:] == 1
         self.steps += int(real.sum())
-        return Transitions(rows.where(real, 0).to(self.device), self.spaces)
+        return Transitions(rows.where(real, 0).to(self.device, self.dtype), self.spaces)
 
     def act(self, policy: Policy, state: Array, episodes: int) -> Array:
-        states = torch.from_numpy(state.astype(np.float32).reshape(-1, episodes, self.spaces.state))
-        action = policy(states.to(self.device)).cpu().numpy()
+        states = torch.from_numpy(state.reshape(-1, episodes, self.spaces.state))
+        action = policy(states.to(self.device, self.dtype)).cpu().numpy()
         if action.shape != (wanted := (*states.shape[:2], self.spaces.action)):
             raise ValueError(f"The policy gave shape {action.shape}; actions have {wanted}.")
         return action.reshape(len(state), -1)

@@ -1,0 +1,25 @@
+title: "MoE-NP, Figure 9: stochastic and deterministic experts, on the humanoid"
+caption: >-
+  Return of one episode on held-out tasks. The stochastic runs are those of Figure 7. Deterministic
+  experts average over the context, and have no KL terms. The paper's values appear only in its plot.
+group: moenp
+
+task: humanoid
+methods: [moe_np, random_policy, zero_action]
+seeds: 4
+variants:
+  stochastic: {stochastic_experts: true}
+  deterministic: {stochastic_experts: false}
+variants_compete: true
+by: [step]
+
+columns:
+  - {metric: return, heading: Return, decimals: 1, best: highest}
+  - {metric: return_without_context, heading: Without context, decimals: 1}
+figure: lines
+panels:
+  - {title: Humanoid, heading: Return, lines: {return: ""}, against: environment_step}
+
+# The authors' numbers, not ours, as in moenp_fig7.yaml.
+paper_effort:
+  humanoid: {name: humanoid, steps: 5025200, updates: 2000000}
