@@ -168,9 +168,9 @@ def test_methods_are_compared_at_equal_steps_and_experiments_share_runs(budget):
     [
         ("pearl", {"target_rate": 0.5}),
         ("moe_np", {"temperature": 0.1}),
-        ("cavia", {"max_kl": 0.02}),
+        ("cavia", {"max_kl": 0.012}),
     ],
 )
 def test_replay_notices_a_change_of_behaviour(method, change):
-    usual, changed = (resolve("point_robot", method, overrides=each) for each in ({}, change))
+    usual, changed = (resolve("point_robot", method, "smoke", each) for each in ({}, change))
     assert method_trace(changed) != pytest.approx(method_trace(usual), rel=2e-4)

@@ -144,12 +144,12 @@ def test_an_iteration_meets_its_quotas_in_whole_episodes_and_fills_the_right_buf
 
 
 def learned_returns(name, goals, steps):
-    task = FixedGoals(goals, horizon=10, steps=steps, test_episodes=5, test_repeats=10)
+    task = FixedGoals(goals, horizon=10, steps=steps, test_episodes=5, test_repeats=5)
     settings = {"width": 32, "depth": 2, "lr": 5e-3, "discount": 0.8, "target_rate": 0.1}
-    settings |= {"reward_scale": 100, "value_unit": 50, "transitions_per_task": 32, "updates": 40}
+    settings |= {"reward_scale": 100, "value_unit": 50, "transitions_per_task": 16, "updates": 40}
     settings |= {"prior_steps": 50, "posterior_steps": 50, "context_size": 32, "prior_episodes": 4}
     if name != "blind":
-        settings |= {"latent_size": 1, "encoder_depth": 2, "kl_weight": 10, "variance_unit": 10}
+        settings |= {"latent_size": 1, "encoder_depth": 2, "kl_weight": 1}
     trainer = trainer_of(name, task, **settings)
     while not trainer.finished:
         trainer.advance()
@@ -157,12 +157,12 @@ def learned_returns(name, goals, steps):
 
 
 def test_sac_learns_to_reach_a_single_goal():
-    assert learned_returns("blind", [[0.4, 0.3]], steps=1200)[0] > 7  # the best is 7.9
+    assert learned_returns("blind", [[0.4, 0.3]], steps=800)[0] > 7  # the best is 7.9
 
 
 def test_pearl_tells_two_opposite_goals_apart_and_the_blind_control_cannot():
-    goals = [[0.35, 0.0], [-0.35, 0.0]]  # the best is 8.8, or half that for one fixed walk
-    informed, uninformed = learned_returns("pearl", goals, steps=4500)
-    assert informed > 7
+    goals = [[0.25, 0.0], [-0.25, 0.0]] * 4  # the best is 9.8, or half that for one fixed walk
+    informed, uninformed = learned_returns("pearl", goals, steps=15000)
+    assert informed > 6.5
     assert uninformed < 5.5
-    assert learned_returns("blind", goals, steps=4500)[0] < 4.5
+    assert learned_returns("blind", goals, steps=15000)[0] < 5

@@ -81,6 +81,8 @@ def test_the_meta_gradient_is_second_order_and_matches_finite_differences(name, 
     monkeypatch.setattr(trpo, "trust_region_step", lambda loss, *_: found.update(loss=loss))
     with in_float64():
         trainer = trainer_of(name, inner_lr=0.5)
+        for values in trainer.method.parameters():  # with no bias, the origin is on every kink
+            values.data += 0.1 * torch.randn(values.shape, generator=generator("start"))
         trainer.collect()
         trainer.update()
         parameters = list(trainer.method.parameters())
@@ -89,22 +91,24 @@ def test_the_meta_gradient_is_second_order_and_matches_finite_differences(name, 
         for values, slope in zip(parameters, torch.autograd.grad(loss, parameters), strict=True):
             nudge = 1e-7 * torch.randn(values.shape, generator=generator("nudge"))
             with torch.no_grad():
-                losses = [values.add_(sign * nudge).any() * found["loss"]()[0] for sign in (1, -2)]
-                values.add_(nudge)
-            assert_close((losses[0] - losses[1]) / 2, (slope * nudge).sum(), rtol=1e-4, atol=1e-14)
+                values += nudge
+                above = found["loss"]()[0]
+                values -= 2 * nudge
+                below = found["loss"]()[0]
+                values += nudge
+            assert_close((above - below) / 2, (slope * nudge).sum(), rtol=1e-4, atol=1e-14)
 
 
 @both
 def test_adapting_improves_the_return_on_two_opposite_goals(name):
     goals = [[0.25, 0.0], [-0.25, 0.0]]
     task = FixedGoals(goals, horizon=10, steps=16000, test_episodes=21, test_repeats=10)
-    rate = {"maml": 0.3, "cavia": 10}[name]
+    rate = {"maml": 0.3, "cavia": 1}[name]
     trainer = trainer_of(name, task, episodes=20, discount=0.9, inner_lr=rate, max_kl=0.03)
     scorer = RLScorer(task, trainer.method, ("test", 0))
     untrained, _ = (row["value"] for row in scorer.scores())
     while not trainer.finished:
         trainer.advance()
     after, before = (row["value"] for row in scorer.scores())
-    print(untrained, before, after)
-    assert after > 6 > before  # the best is 9.3, or half that for one fixed walk
+    assert after > 6 > before  # the best is 9.8, or half that for one fixed walk
     assert after > untrained + 1

@@ -10,7 +10,7 @@ from benchmark.running.scoring import Scorer
 from benchmark.running.training import Trainer
 
 
-def referee_of(run: Run, device: str) -> tuple[Trainer, Scorer] | tuple[RLTrainer, RLScorer]:
+def referee_of(run: Run, device: str) -> tuple[Trainer | RLTrainer, Scorer | RLScorer]:
     task, method, settings = build(run.cell)
     if isinstance(task, RLTask):
         coach = (CudaRLTrainer if device == "cuda" else RLTrainer)(

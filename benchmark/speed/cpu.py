@@ -8,18 +8,17 @@ from importlib.util import find_spec
 from typing import Any
 
 import torch
-from torch.utils._python_dispatch import TorchDispatchMode
-from torch.utils.flop_counter import FlopCounterMode
+from gymnasium.envs.classic_control import AcrobotEnv
 
 from benchmark.contracts import Batch
 from benchmark.resolving import build, resolve
 from benchmark.running.seeding import generator
 from benchmark.running.training import Trainer, unpadded
+from benchmark.speed.floor import over_floor
 from benchmark.speed.timing import Result, Work, duration, faster, side_by_side, skipped
 from benchmark.tasks.acrobot import EPISODE_STEPS, TRAINING_EPISODES, Acrobot, AcrobotSettings
 
 WIDE_ENCODER = {"encoder_width": 128, "encoder_depth": 3, "latent_size": 32}
-MATRIX_SIZE = 1024
 
 
 class Update:
@@ -35,24 +34,6 @@ class Update:
         self.trainer.method.update(self.batch, self.trainer.optimizer)
 
 
-class Products(TorchDispatchMode):
-    """Records matrix products, to time them without the rest of an update."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.calls: list[tuple[Any, Any]] = []
-
-    def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        if func.overloadpacket in (torch.ops.aten.mm, torch.ops.aten.addmm, torch.ops.aten.bmm):
-            self.calls.append((func, args))
-        return func(*args, **kwargs or {})
-
-    @torch.no_grad()
-    def repeat(self) -> None:
-        for func, args in self.calls:
-            func(*args)
-
-
 def results() -> Iterator[Result]:
     yield maml(width=128, context=50, target=2)
     yield maml(width=40, context=10, target=8)
@@ -63,8 +44,9 @@ def results() -> Iterator[Result]:
         {"attention": True, "dim_embedding": 128, "num_enc_layers": 1, "dim_lv": 32},
     )
     for method in ("cnp", "np", "moe_np"):
-        yield over_floor(method, "encoder of 3 × 128", WIDE_ENCODER)
-        yield over_floor(method, "Table 1's networks", {})
+        for sizes, settings in (("encoder of 3 × 128", WIDE_ENCODER), ("Table 1's networks", {})):
+            update = Update(method, 50, **settings)
+            yield over_floor(f"{update.trainer.method.label} update, {sizes}", update)
     yield acrobot()
     yield command("Dry run of `all`, in an empty folder", "10 s", "make", "all", "--dry-run")
     yield command("`npsuite --help`", "0.5 s", "--help")
@@ -112,32 +94,7 @@ def neuralprocesses_update(batch: Batch, sizes: dict[str, Any]) -> tuple[Work, i
     return update, sum(parameter.numel() for parameter in model.parameters())
 
 
-def over_floor(method: str, sizes: str, settings: dict[str, Any]) -> Result:
-    """The floor is the update's matrix-product FLOPs at the rate of one large product."""
-    update = Update(method, 50, **settings)
-    with FlopCounterMode(display=False) as counter, Products() as products:
-        update()
-    left, right, product = torch.rand(3, MATRIX_SIZE, MATRIX_SIZE)
-    ours, bare, one_product = side_by_side(
-        update, products.repeat, lambda: torch.mm(left, right, out=product)
-    )
-    rate = 2 * MATRIX_SIZE**3 / one_product
-    floor = counter.get_total_flops() / rate
-    return Result(
-        f"{update.trainer.method.label} update, {sizes}",
-        duration(ours),
-        f"the floor at {rate / 1e9:.0f} GFLOP/s, {duration(floor)}",
-        f"{ours / floor:.2f}× the floor; its products alone, {bare / floor:.2f}×",
-        "1.5× at most",
-    )
-
-
 def acrobot() -> Result:
-    work = "Acrobot transition"
-    if not find_spec("gymnasium"):
-        return skipped(work, "gymnasium")
-    from gymnasium.envs.classic_control import AcrobotEnv
-
     task, env, noise = Acrobot(AcrobotSettings()), AcrobotEnv(), generator("speed")
     tasks = task.settings.training_tasks
 
@@ -148,7 +105,7 @@ def acrobot() -> Result:
 
     pool, one = side_by_side(lambda: task.transitions(tasks, TRAINING_EPISODES, noise), episode)
     ours = pool / (tasks * TRAINING_EPISODES * EPISODE_STEPS)
-    return faster(work, ours, "gymnasium", one / EPISODE_STEPS, 150)
+    return faster("Acrobot transition", ours, "gymnasium", one / EPISODE_STEPS, 150)
 
 
 def command(work: str, target: str, *words: str) -> Result:

@@ -6,7 +6,8 @@ from functools import partial
 import torch
 
 from benchmark.resolving import build, resolve
-from benchmark.running.devices import CudaTrainer
+from benchmark.running.devices import CudaRLTrainer, CudaTrainer
+from benchmark.running.rl.training import RLTrainer
 from benchmark.running.training import Trainer
 from benchmark.speed.timing import Result, faster, side_by_side
 
@@ -23,9 +24,23 @@ def results() -> Iterator[Result]:
             ours, theirs = side_by_side(partial(train, captured), partial(train, eager))
             work = f"{cell.label} update, {seeds} at a time"
             yield faster(work, ours / UPDATES / seeds, "eager", theirs / UPDATES, target)
+    yield soft_actor_critic()
 
 
-def train(trainers: Sequence[Trainer]) -> None:
+def soft_actor_critic() -> Result:
+    """With more updates to an iteration than are timed, so that no collection is."""
+    cell = resolve("point_robot", "pearl", overrides={"updates": 10**7})
+    trainers = [
+        CudaRLTrainer(*build(cell), ("speed", 0)),
+        RLTrainer(*build(cell), ("speed", 0), "cuda"),
+    ]
+    ours, theirs = side_by_side(*(partial(train, [trainer]) for trainer in trainers))
+    return faster(
+        "PEARL update, 1 at a time", ours / UPDATES, "eager", theirs / UPDATES, TARGETS[1]
+    )
+
+
+def train(trainers: Sequence[Trainer | RLTrainer]) -> None:
     for _ in range(UPDATES):
         for trainer in trainers:
             trainer.advance()

@@ -1,6 +1,7 @@
 """The speed benchmark as a Markdown table."""
 
 from dataclasses import astuple
+from itertools import chain
 
 import torch
 from tabulate import tabulate
@@ -8,13 +9,13 @@ from tqdm import tqdm
 
 from benchmark.running import devices, process
 from benchmark.running.provenance import hardware
-from benchmark.speed import cpu, gpu
+from benchmark.speed import cpu, gpu, rl
 
 
 def report(device: str) -> str:
     devices.require(device)
     process.configure()
-    results = gpu.results() if device == "cuda" else cpu.results()
+    results = gpu.results() if device == "cuda" else chain(cpu.results(), rl.results())
     rows = [astuple(result) for result in tqdm(results, "Measuring", disable=None, leave=False)]
     table = tabulate(rows, ["Work", "npsuite", "Against", "Ratio", "Target"], tablefmt="github")
     return f"{table}\n\nPyTorch {torch.__version__}; {', '.join(hardware(device).values())}."

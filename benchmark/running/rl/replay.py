@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Generator, Tensor
+from torch.nn.utils import parameters_to_vector
 
 from baselines.rl.oracle import Oracle
 from benchmark.resolving import build, task_of
@@ -79,7 +80,10 @@ def method_trace(cell: Cell) -> dict[str, float]:
         trace = {}
         if not trainer.finished:
             trainer.collect()
+            before = parameters_to_vector(trainer.method.parameters())
             trace = {f"loss_{n}": trainer.update().item() for n in range(1, UPDATES + 1)}
+            after = parameters_to_vector(trainer.method.parameters())
+            trace["weights_moved"] = (after - before).sum().item()  # a loss can hide a small term
         scores = RLScorer(task, trainer.method, STREAM).scores()
     return trace | {row["metric"]: row["value"] for row in scores}
 

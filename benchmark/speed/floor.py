@@ -1,0 +1,48 @@
+"""How far an update is from what its matrix products must cost."""
+
+from typing import Any
+
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils.flop_counter import FlopCounterMode
+
+from benchmark.speed.timing import Result, Work, duration, side_by_side
+
+MATRIX_SIZE = 1024
+
+
+class Products(TorchDispatchMode):
+    """Records matrix products, to time them without the rest of an update."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.calls: list[tuple[Any, Any]] = []
+
+    def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func.overloadpacket in (torch.ops.aten.mm, torch.ops.aten.addmm, torch.ops.aten.bmm):
+            self.calls.append((func, args))
+        return func(*args, **kwargs or {})
+
+    @torch.no_grad()
+    def repeat(self) -> None:
+        for func, args in self.calls:
+            func(*args)
+
+
+def over_floor(work: str, update: Work) -> Result:
+    """The floor is the update's matrix-product FLOPs at the rate of one large product."""
+    with FlopCounterMode(display=False) as counter, Products() as products:
+        update()
+    left, right, product = torch.rand(3, MATRIX_SIZE, MATRIX_SIZE)
+    ours, bare, one_product = side_by_side(
+        update, products.repeat, lambda: torch.mm(left, right, out=product)
+    )
+    rate = 2 * MATRIX_SIZE**3 / one_product
+    floor = counter.get_total_flops() / rate
+    return Result(
+        work,
+        duration(ours),
+        f"the floor at {rate / 1e9:.0f} GFLOP/s, {duration(floor)}",
+        f"{ours / floor:.2f}× the floor; its products alone, {bare / floor:.2f}×",
+        "1.5× at most",
+    )
