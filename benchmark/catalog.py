@@ -2,12 +2,17 @@
 
 import importlib
 import importlib.util
-import pkgutil
+import re
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, get_type_hints
 
-from benchmark.errors import UserError, choose
-from benchmark.paths import SOURCE_ROOT
+from benchmark.errors import UserError, choose, warn
+from benchmark.paths import file_in, folders_of
 
 if TYPE_CHECKING:
     from benchmark.contracts import Settings
@@ -26,6 +31,22 @@ def method_names(package: str | None = None) -> list[str]:
     )
 
 
+def sound_tasks() -> list[str]:
+    return [task for task in task_names() if is_sound(task)]
+
+
+@cache
+def is_sound(task: str, method: str | None = None) -> bool:
+    """For work that goes through all of them: a broken one is reported, and then passed over."""
+    try:
+        settings_class(method_class(method, task) if method else task_class(task))
+    except UserError as error:
+        warn(str(error))
+        return False
+    return True
+
+
+@cache
 def task_class(name: str) -> Any:
     """A `Task` or an `RLTask`."""
     from benchmark.contracts import Problem
@@ -102,21 +123,52 @@ def _joined(model: Any, expert: str) -> Any:
     return type(model.__name__, (model, settings_class(inner)), members)
 
 
+def names_in(package: str, suffix: str) -> list[str]:
+    """A plug-in cannot take the name of one of ours."""
+    found: dict[str, Path] = {}
+    for path in (path for folder in folders_of(package) for path in folder.glob(f"[!_.]*{suffix}")):
+        if not re.fullmatch(r"[a-zA-Z]\w*", path.stem, re.ASCII):
+            warn(f"{path} is left out: name it with letters, digits and underscores.")
+        elif found.setdefault(path.stem, path) != path:
+            warn(f"{path} is left out: npsuite has its own {path.stem}, so rename it.")
+    return sorted(found)
+
+
 @cache
 def _modules_in(package: str) -> list[str]:
-    found = pkgutil.iter_modules([SOURCE_ROOT.joinpath(*package.split(".")).as_posix()])
-    return sorted(
-        m.name for m in found if m.name.isidentifier() and m.name[0] != "_" and not m.ispkg
-    )
+    return names_in(package, ".py")
 
 
 def _defined_in(module: str, base: type) -> Any:
+    package, _, name = module.rpartition(".")
+    places = importlib.import_module(package).__path__
+    places.extend(str(folder) for folder in folders_of(package)[1:] if str(folder) not in places)
+    path = file_in(package, f"{name}.py")
+    with blaming(path):
+        return only_class_in(importlib.import_module(module), base)
+
+
+def only_class_in(module: ModuleType, base: type | tuple[type, ...]) -> Any:
     classes = {
         value
-        for value in vars(importlib.import_module(module)).values()
-        if isinstance(value, type) and issubclass(value, base) and value.__module__ == module
+        for value in vars(module).values()
+        if isinstance(value, type)
+        and issubclass(value, base)
+        and value.__module__ == module.__name__
     }
     if len(classes) != 1:
-        kind = "task" if module.startswith(TASKS) else "method"
-        raise UserError(f"{module} must define one {kind}, but defines {len(classes)}.")
-    return classes.pop()
+        raise TypeError(f"it must define one method or one task, but defines {len(classes)}")
+    _declared_settings(found := classes.pop())
+    return found
+
+
+@contextmanager
+def blaming(path: Path | None) -> Iterator[None]:
+    """Whatever goes wrong in loading a file, name the file and the line."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [f", line {frame.lineno}" for frame in frames if Path(frame.filename) == path]
+        cause = f"{type(error).__name__}: {error}"
+        raise UserError(f"{path}{''.join(lines[-1:])} is broken. {cause}") from error

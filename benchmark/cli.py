@@ -5,6 +5,7 @@ import os
 import re
 import sys
 import time
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -116,6 +117,14 @@ def cost(
 
     use_data_dir(data_dir)
     print(report(missing_runs(target, options)))
+
+
+@app.command()
+def check(file: Path) -> None:
+    """Run the contract tests on the file of a method, a task or a table."""
+    from benchmark.checks.files import check_file
+
+    check_file(file)
 
 
 @app.command()

@@ -110,6 +110,8 @@ class Settings(BaseModel):
 class MethodSettings(Settings):
     lr: float = Field(1e-3, gt=0)
     """Adam's initial learning rate, which a cosine takes to zero."""
+    init_gain: float = Field(1.0, gt=0)
+    """Multiplies the initial weights of linear layers. From PyTorch's scale, 2.45 gives He's."""
 
 
 class HostSettings(MethodSettings):

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from functools import cache
 
 
 class UserError(Exception):
@@ -26,6 +27,12 @@ def reported() -> Iterator[None]:
         yield
     except (UserError, OSError) as error:
         sys.exit(f"npsuite: {error}")
+
+
+@cache
+def warn(problem: str) -> None:
+    """Once in a process."""
+    print(f"npsuite: {problem}", file=sys.stderr)
 
 
 def choose(kind: str, given: object, valid: Collection[str]) -> str:

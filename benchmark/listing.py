@@ -5,7 +5,7 @@ import ast
 from benchmark import catalog
 from benchmark.errors import choose
 from benchmark.experiments import ACTIONS, experiment, targets
-from benchmark.paths import SOURCE_ROOT
+from benchmark.paths import file_in
 
 FORMS = {catalog.METHODS: "", catalog.AGENTS: " in reinforcement learning"}
 
@@ -55,5 +55,9 @@ def section(heading: str, described: dict[str, str]) -> str:
 
 def first_line(package: str, module: str) -> str:
     """Of the module's docstring, read without importing it."""
-    source = SOURCE_ROOT.joinpath(*package.split("."), f"{module}.py").read_bytes()
-    return (ast.get_docstring(ast.parse(source)) or "").partition("\n")[0]
+    path = file_in(package, f"{module}.py")
+    assert path is not None
+    try:
+        return (ast.get_docstring(ast.parse(path.read_bytes())) or "").partition("\n")[0]
+    except SyntaxError as error:
+        return f"Broken: {path}, line {error.lineno}: {error.msg}"

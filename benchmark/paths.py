@@ -7,6 +7,15 @@ PACKAGE = Path(__file__).resolve().parent
 SOURCE_ROOT = PACKAGE.parent
 RESULTS, FIGURES = Path("results"), Path("figures")
 PUBLISHED = "published"
+SHIPPED = str(PACKAGE / PUBLISHED)
+"""The shelf that comes with the package. As an absolute path, it is not under `RESULTS`."""
+PLUGINS = Path("plugins")
+PLUGIN_FOLDERS = {
+    "baselines": "methods",
+    "baselines.rl": "agents",
+    "benchmark.tasks": "tasks",
+    "benchmark.experiments": "experiments",
+}
 BUDGETS = ("smoke", "standard", "paper")
 DATA_DIR_VARIABLE = "NPSUITE_DATA_DIR"
 
@@ -14,6 +23,16 @@ DATA_DIR_VARIABLE = "NPSUITE_DATA_DIR"
 def own_tuned_folder() -> Path:
     """Where `tune` writes: into the checkout, or beside the results of an installed package."""
     return Path("benchmark/tuned") if Path.cwd().resolve() == SOURCE_ROOT else Path("tuned")
+
+
+def folders_of(package: str, root: Path = SOURCE_ROOT) -> list[Path]:
+    """Where a package's files are: in the source, and then among the user's plug-ins."""
+    own = [(PLUGINS / PLUGIN_FOLDERS[package]).absolute()] if package in PLUGIN_FOLDERS else []
+    return [root.joinpath(*package.split(".")), *own]
+
+
+def file_in(package: str, name: str, root: Path = SOURCE_ROOT) -> Path | None:
+    return next(filter(Path.is_file, (folder / name for folder in folders_of(package, root))), None)
 
 
 def data_dir() -> Path:

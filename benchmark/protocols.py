@@ -6,7 +6,7 @@ from typing import Any, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from benchmark.paths import PACKAGE, own_tuned_folder
+from benchmark.paths import PACKAGE, file_in, own_tuned_folder
 from benchmark.validation import from_yaml
 
 ALL = "all"
@@ -63,6 +63,8 @@ class Layered(BaseModel):
 class Protocol(Layered):
     same_settings_as: dict[str, str] = {}
     tuning: Tuning | None = None
+    departures: list[str] = []
+    """How it differs from the paper's task, for the report."""
 
     def settings_owner(self, method: str) -> str:
         return self.same_settings_as.get(method, method)
@@ -70,8 +72,12 @@ class Protocol(Layered):
 
 @cache
 def protocol(task: str) -> Protocol:
-    path = PACKAGE / "tasks" / f"{task}.yaml"
-    return from_yaml(Protocol, path) if path.exists() else Protocol()
+    path = file_in("benchmark.tasks", f"{task}.yaml")
+    return protocol_in(path) if path else Protocol()
+
+
+def protocol_in(path: Path) -> Protocol:
+    return from_yaml(Protocol, path, shipped=PACKAGE / "tasks")
 
 
 def tuned_path(task: str, method: str, budget: str) -> Path:

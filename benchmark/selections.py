@@ -21,6 +21,14 @@ class Entry(BaseModel):
     """The settings that the user changed."""
     needs: str = ""
     """What is missing, if it cannot be run."""
+    shipped: Cell | None = None
+    reused_seeds: list[int] = []
+    """The seeds for which the records of `shipped` stand in."""
+
+    def run(self, seed: int) -> Run:
+        if self.shipped and seed in self.reused_seeds:
+            return Run(cell=self.shipped, seed=seed, reused=True)
+        return self.cell.run(seed)
 
     @property
     def status(self) -> str:
@@ -42,11 +50,15 @@ class Selection(BaseModel):
     """The hash of the experiment's file and of the code that presents it."""
 
     def runs_of(self, entry: Entry) -> list[Run]:
-        return [] if entry.needs else [entry.cell.run(seed) for seed in range(self.seeds)]
+        return [] if entry.needs else [entry.run(seed) for seed in range(self.seeds)]
+
+    def is_all_reused(self, entry: Entry) -> bool:
+        return len(entry.reused_seeds) == self.seeds
 
     @property
     def cells(self) -> list[Cell]:
-        return [entry.cell for entry in self.entries]
+        """Those that are trained here, or would be."""
+        return [entry.cell for entry in self.entries if not self.is_all_reused(entry)]
 
     @property
     def runs(self) -> list[Run]:

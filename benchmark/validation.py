@@ -12,6 +12,8 @@ from benchmark.errors import UserError, choose
 
 Model = TypeVar("Model", bound=BaseModel)
 
+NOT_INHERITED = ("aliases", "claims")  # a copy would be a second target, or a second verdict
+
 
 def with_valid_keys(kind: str, given: Any, valid: Collection[str]) -> dict[str, Any]:
     """A mapping with its keys spelled as in `valid`. An empty YAML section is an empty mapping."""
@@ -26,11 +28,17 @@ def with_valid_keys(kind: str, given: Any, valid: Collection[str]) -> dict[str, 
     return spelled
 
 
-def from_yaml(model: type[Model], path: Path) -> Model:
-    """A file that says `extends: NAME` is laid over NAME.yaml, which lies beside it."""
+def from_yaml(model: type[Model], path: Path, shipped: Path | None = None) -> Model:
+    """A file that says `extends: NAME` is laid over NAME.yaml, beside it or in `shipped`."""
     values = _read(path, [*model.model_fields, "extends"])
     if base := values.pop("extends", None):
-        values = _merged(_read(path.with_name(f"{base}.yaml"), model.model_fields), values)
+        under = path.parent / f"{base}.yaml"
+        if shipped and not under.exists():
+            under = shipped / f"{base}.yaml"
+        if not under.exists():
+            raise UserError(f"{path} extends {base!r}, and there is no such file.")
+        kept = {k: v for k, v in _read(under, model.model_fields).items() if k not in NOT_INHERITED}
+        values = _merged(kept, values)
     return validated(model, values, f"{path.name} entry")
 
 

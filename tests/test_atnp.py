@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 import torch
 from scipy import integrate, stats
-from support import make_batch, make_method, make_points, smoke_run
+from support import make_method, smoke_run
 from torch.distributions import Normal
 from torch.testing import assert_close
 
 from baselines.atnp import product
+from benchmark.checks.subjects import make_batch, make_points
 from benchmark.errors import UserError
 from benchmark.resolving import build, resolve
 from benchmark.running.scoring import Scorer

@@ -2,11 +2,12 @@
 
 import pytest
 import torch
-from support import make_method, make_points
+from support import make_method
 from torch import nn
 from torch.testing import assert_close
 
 from baselines.blocks.attention import Attention
+from benchmark.checks.subjects import make_points
 from benchmark.contracts import Points
 
 

@@ -3,7 +3,6 @@ import numpy as np
 import pytest
 import torch
 from gymnasium.envs.mujoco.humanoid_v5 import mass_center
-from gymnasium.utils.env_checker import check_env
 from support import RL_TASKS
 
 from benchmark.resolving import resolve, task_of
@@ -24,16 +23,6 @@ def drawn(task, split, count):
 
 def degrees(goals):
     return goals[:, 1].atan2(goals[:, 0]).rad2deg()
-
-
-@pytest.mark.filterwarnings("ignore:.*infinity")
-@pytest.mark.parametrize("name", RL_TASKS)
-def test_an_environment_passes_gymnasiums_checker(name):
-    task = make(name)
-    environment = task.environment()
-    check_env(environment, skip_render_check=True)
-    assert environment.observation_space.shape == (task.spaces.state,)
-    assert environment.action_space.shape == (task.spaces.action,)
 
 
 @pytest.mark.parametrize("name", RL_TASKS)

@@ -9,10 +9,10 @@ import pytest
 import torch
 from gpytorch import kernels
 from scipy import stats
-from support import SHAPES, make_points
 from torch.testing import assert_close
 
 from baselines.blocks.gp import GaussianProcess, GPSettings
+from benchmark.checks.subjects import SHAPES, make_points
 from benchmark.contracts import Points, Shapes
 from benchmark.resolving import build, resolve
 from benchmark.running.scoring import scored_points

@@ -2,11 +2,12 @@ import copy
 
 import pytest
 import torch
-from support import make_batch, make_method, make_points
+from support import make_method
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 from torch.testing import assert_close
 
 from baselines.blocks.adaptation import AdaptationSettings, adapt
+from benchmark.checks.subjects import make_batch, make_points
 from benchmark.running.seeding import generator
 
 

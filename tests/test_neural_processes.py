@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 import torch
 from scipy import integrate, special, stats
-from support import make_batch, make_method, make_points, reseeded
+from support import make_method
 from torch.testing import assert_close
 
 from baselines.blocks.gaussians import latent, sample, sample_for_prediction
 from baselines.fcrl import simclr_losses
+from benchmark.checks.subjects import make_batch, make_points, reseeded
 from benchmark.contracts import Points
 from benchmark.running.seeding import generator
 

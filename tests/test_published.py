@@ -1,7 +1,6 @@
 """The shipped results still describe this code, and the docs still quote them."""
 
 import io
-import json
 import re
 
 import pandas as pd
@@ -12,11 +11,12 @@ from benchmark.analysis.summary import shown_in
 from benchmark.experiments import Column, experiment, experiment_names
 from benchmark.paths import PUBLISHED, SOURCE_ROOT
 from benchmark.rendering.outputs import render
+from benchmark.rendering.overviews import overview_files
 from benchmark.resolving import resolve, task_of
 from benchmark.running import replay
 from benchmark.running.seeding import generator
 from benchmark.selections import Selection, output_paths
-from benchmark.workflow.publishing import replay_path
+from benchmark.workflow.quotes import QUOTE, refreshed_pages
 
 SELECTIONS = [
     Selection.model_validate_json(path.read_bytes())
@@ -28,7 +28,6 @@ CELLS = {
     for entry in selection.entries
     if not entry.needs
 }
-TOLERANCE = {"rel": 2e-4, "abs": 1e-6}  # library versions and processors round differently
 
 every_cell = pytest.mark.parametrize("cell", CELLS.values(), ids=lambda c: f"{c.task}-{c.method}")
 every_selection = pytest.mark.parametrize("selection", SELECTIONS, ids=lambda s: s.experiment)
@@ -37,10 +36,6 @@ every_selection = pytest.mark.parametrize("selection", SELECTIONS, ids=lambda s:
 @pytest.fixture(autouse=True)
 def _in_the_checkout(monkeypatch):
     monkeypatch.chdir(SOURCE_ROOT)
-
-
-def stored(cell):
-    return json.loads(replay_path(cell).read_bytes())
 
 
 def rerun(cell):
@@ -57,10 +52,7 @@ def test_the_readme_names_the_experiments_that_are_not_published():
 @every_cell
 def test_a_published_cell_replays(cell):
     available(cell.method, cell.task)
-    then, today = stored(cell)["method"], replay.method_trace(cell)
-    today = {name: today.get(name) for name in then}  # a new diagnostic changes no result
-    assert today == pytest.approx(then, **TOLERANCE), rerun(cell)
-    assert replay.data_trace(cell) == pytest.approx(stored(cell)["data"], **TOLERANCE), rerun(cell)
+    assert replay.passes(cell), rerun(cell)
 
 
 @every_cell
@@ -82,7 +74,7 @@ def test_a_published_cells_command_still_gives_its_settings(cell):
 )
 def test_replay_notices_a_small_change_of_behaviour(method, change):
     usual, changed = (resolve("acrobot", method, overrides=each) for each in ({}, change))
-    assert replay.method_trace(changed) != pytest.approx(replay.method_trace(usual), **TOLERANCE)
+    assert not replay.agree(replay.method_trace(usual), replay.method_trace(changed))
 
 
 @every_selection
@@ -128,6 +120,22 @@ def test_meta_learners_gain_by_adapting_and_beat_predicting_zero():
     assert all(after[name] < 0.8 * min(before[name], of_zero) for name in ("maml", "reptile"))
 
 
-def test_the_readme_shows_the_published_table():
-    table = output_paths("moenp_table1", PUBLISHED)[".md"].read_text("utf-8")
-    assert table in (SOURCE_ROOT / "README.md").read_text("utf-8")
+def test_the_verdicts_and_the_report_are_those_of_the_shipped_records():
+    for path, text in overview_files(SELECTIONS, PUBLISHED, PUBLISHED).items():
+        if path.suffix == ".csv":
+            found, shipped = pd.read_csv(io.StringIO(text)), pd.read_csv(path)
+            pd.testing.assert_frame_equal(found, shipped, rtol=1e-4)
+        else:
+            assert text == path.read_text("utf-8"), path
+
+
+def test_the_docs_quote_the_published_tables():
+    quoted = [quote[2] for quote in QUOTE.finditer((SOURCE_ROOT / "README.md").read_text("utf-8"))]
+    assert quoted == ["moenp_table1.md", "headlines.md"]
+    assert not refreshed_pages()
+
+
+def test_the_docs_link_only_to_files_that_exist():
+    for page in [SOURCE_ROOT / "README.md", *SOURCE_ROOT.glob("docs/*.md")]:
+        for link in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text("utf-8")):
+            assert (page.parent / link).exists(), f"{page.name}: {link}"

@@ -1,8 +1,9 @@
 import pytest
 import torch
-from rl_support import SPACES, FixedGoals, trainer_of
+from rl_support import FixedGoals, trainer_of
 from support import RL_TASKS, finished, smoke_run
 
+from benchmark.checks.subjects import SPACES
 from benchmark.contracts import Settings
 from benchmark.errors import UserError
 from benchmark.experiments import experiment

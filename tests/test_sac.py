@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import torch
-from rl_support import SPACES, FixedGoals, random_transitions, trainer_of
+from rl_support import FixedGoals, trainer_of
 from scipy import stats
 from torch.distributions import Normal, TanhTransform, TransformedDistribution
 from torch.nn.functional import softplus
@@ -12,6 +12,7 @@ from torch.testing import assert_close
 from baselines.rl.cores.buffers import Buffers
 from baselines.rl.cores.sac import squashed
 from baselines.rl.pearl import kl_to_prior, product_of_gaussians
+from benchmark.checks.subjects import SPACES, random_transitions
 from benchmark.running.rl.scoring import RLScorer
 from benchmark.running.seeding import generator
 

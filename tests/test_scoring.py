@@ -2,9 +2,10 @@ import math
 
 import pytest
 import torch
-from support import SHAPES, SUPERVISED_TASKS, make_method
+from support import SUPERVISED_TASKS, make_method
 from torch.distributions import Normal
 
+from benchmark.checks.subjects import SHAPES
 from benchmark.contracts import Evaluation, Method, MethodSettings, Points, Task, TaskSettings
 from benchmark.resolving import build, resolve
 from benchmark.running import scoring

@@ -82,16 +82,9 @@ def test_mixture_curve_follows_section_5_2(reading):
 
 
 @pytest.mark.parametrize("name", SUPERVISED_TASKS)
-def test_a_batch_is_split_into_context_and_held_out_points(name):
+def test_the_size_of_the_context_varies(name):
     draw = task_of(name).sampler(generator("batches"))
-    sizes = set()
-    for batch in (draw() for _ in range(10)):
-        context, target, held_out = (
-            each.pairs[0][each.mask[0] == 1] for each in vars(batch).values()
-        )
-        assert torch.equal(torch.cat([context, held_out]), target)
-        sizes.add(len(context))
-    assert len(sizes) > 1
+    assert len({int(draw().context.mask[0].sum()) for _ in range(10)}) > 1
 
 
 @pytest.mark.parametrize("name", SUPERVISED_TASKS)

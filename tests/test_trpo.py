@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import torch
-from rl_support import FixedGoals, random_transitions, trainer_of
+from rl_support import FixedGoals, trainer_of
 from torch.testing import assert_close
 
 from baselines.rl.cores import trpo
@@ -13,6 +13,7 @@ from baselines.rl.cores.trust_region import (
     conjugate_gradients,
     trust_region_step,
 )
+from benchmark.checks.subjects import random_transitions
 from benchmark.running.rl.replay import in_float64
 from benchmark.running.rl.scoring import RLScorer
 from benchmark.running.seeding import generator

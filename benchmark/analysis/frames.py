@@ -21,23 +21,23 @@ def examples(selection: Selection, shelf: str | None = None) -> pd.DataFrame:
 
 def scores(selection: Selection, spec: Experiment, shelf: str | None = None) -> pd.DataFrame:
     """One row per variant, method, seed, metric and value of the conditions in `spec.by`."""
-
-    def of_record(record: records.Record) -> pd.DataFrame:
-        rows = matching(table_of(record, records.METRICS), spec.where, record.run.cell.method)
-        rows = rows[rows.metric != records.TRAINING_LOSS]
-        rows = pd.concat([rows, derived(rows), timings(record), settings(record, spec)])
-        last = rows.step.max()
-        rows = rows.fillna({"step": last}).astype({"step": int})
-        if spec.windows:
-            return over_windows(rows[rows.metric.isin(spec.metrics)], spec.windows)
-        return rows if "step" in spec.by else rows[rows.step == last]
-
     wanted = ["variant", "method", "seed", "metric", *spec.by, "value"]
     if not selection.runs:
         return pd.DataFrame(columns=wanted)
-    found = stacked(selection, shelf, of_record)
+    found = stacked(selection, shelf, lambda record: scores_of(record, spec))
     found = pd.concat([found, time_ratios(found)], ignore_index=True)
     return found[found.metric.isin(spec.metrics)].reindex(columns=wanted)
+
+
+def scores_of(record: records.Record, spec: Experiment) -> pd.DataFrame:
+    rows = matching(table_of(record, records.METRICS), spec.where, record.run.cell.method)
+    rows = rows[rows.metric != records.TRAINING_LOSS]
+    rows = pd.concat([rows, derived(rows), timings(record), settings(record, spec)])
+    last = rows.step.max()
+    rows = rows.fillna({"step": last}).astype({"step": int})
+    if spec.windows:
+        return over_windows(rows[rows.metric.isin(spec.metrics)], spec.windows)
+    return rows if "step" in spec.by else rows[rows.step == last]
 
 
 def stacked(

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import stats
 
 LEVEL = 0.05
+ROUNDING = 1e-4  # the share of a score by which libraries may differ
 
 
 def describe(values: pd.Series) -> dict[str, float]:
@@ -15,16 +16,47 @@ def describe(values: pd.Series) -> dict[str, float]:
     With 4 or 5 seeds, a bootstrap interval would cover the true mean only about 80% of the time.
     """
     finite = values[np.isfinite(values)]
-    mean, sd, count = finite.mean(), finite.std(), len(finite)
-    margin = stats.t.ppf(1 - LEVEL / 2, count - 1) * sd / np.sqrt(count) if count > 1 else np.nan
+    count = len(finite)
+    mean, low, high = interval(finite.to_numpy(float))
     return {
-        "mean": mean,
-        "sd": sd,
-        "ci_low": mean - margin,
-        "ci_high": mean + margin,
+        "mean": float(mean),
+        "sd": finite.std(),
+        "ci_low": float(low),
+        "ci_high": float(high),
         "seeds": count,
         "diverged": len(values) - count,
     }
+
+
+def interval(values: np.ndarray, comparisons: int = 1) -> tuple[Any, Any, Any]:
+    """The mean over the first axis, and its Student-t interval, widened for several comparisons."""
+    count = len(values)
+    unknown = np.full(values.shape[1:], np.nan)
+    with np.errstate(invalid="ignore"):
+        mean = values.mean(axis=0) if count else unknown
+        if count < 2:
+            return mean, unknown, unknown
+        error = values.std(axis=0, ddof=1) / np.sqrt(count)
+        margin = stats.t.ppf(1 - LEVEL / 2 / comparisons, count - 1) * error
+        return mean, mean - margin, mean + margin
+
+
+def chance_of_difference(first: pd.Series, second: pd.Series) -> float:
+    """The p-value of two sets of seeds having one mean, with their variance pooled.
+
+    It allows for rounding, since an oracle's seeds do not vary. A diverged seed in the first set
+    is a difference, unless the second has one too.
+    """
+    finite = [values[np.isfinite(values)] for values in (first, second)]
+    if len(finite[0]) < len(first) and len(finite[1]) == len(second):
+        return 0.0
+    if min(map(len, finite)) == 0:
+        return float(len(finite[1]) < len(second))
+    freedom = max(sum(map(len, finite)) - 2, 1)
+    variance = sum(((values - values.mean()) ** 2).sum() for values in finite) / freedom
+    error = np.sqrt(variance * sum(1 / len(values) for values in finite))
+    rounding = ROUNDING * abs(finite[1].mean()) + 1e-12
+    return 2 * stats.t.sf(abs(finite[0].mean() - finite[1].mean()) / max(error, rounding), freedom)
 
 
 def significant_winner(scores: pd.DataFrame, best: Literal["lowest", "highest"]) -> Any:

@@ -2,16 +2,26 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, field_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
+from benchmark.catalog import names_in
+from benchmark.errors import UserError, warn
+from benchmark.experiments.claims import Claim
+from benchmark.paths import file_in
 from benchmark.protocols import Layered
 from benchmark.validation import from_yaml
 
 FOLDER = Path(__file__).parent
 EVERYTHING = "all"
-ACTIONS = {
+RESERVED = (EVERYTHING, "help", "train", "train_seeds", "headlines")  # by rules and outputs
+OVERVIEWS = {
+    "claims": "A verdict on each of the papers' claims, from all experiments",
+    "report": "One HTML page with the verdicts, and every table and figure",
+}
+ACTIONS = OVERVIEWS | {
+    "verify": "Compare your finished runs with the shipped ones",
     "tune": "Choose learning rates and inner-loop settings on validation tasks",
     "publish": "Copy finished outputs and their records to the published folders",
 }
@@ -77,14 +87,14 @@ class Experiment(Layered, BaseModel):
 
     title: str
     caption: str
-    group: str
+    group: str = "own"
     aliases: list[str] = []
     task: str | dict[str, str]
     """One task, or a task for each variant."""
-    methods: list[str]
+    methods: list[str] = Field(min_length=1)
     only: dict[str, list[str]] = {}
     """The variants that a method is confined to."""
-    seeds: int
+    seeds: int = Field(ge=1, le=1000)
     variants: dict[str, dict[str, Any]] = {"": {}}
     """Settings by variant. A method is run under each whose settings it has, or else as it is."""
     variants_compete: bool = False
@@ -97,13 +107,26 @@ class Experiment(Layered, BaseModel):
     """The conditions, `step` and `window` among them, whose values are summarised separately."""
     windows: list[int] = []
     """Numbers of first steps. If given, scores are their averages over each of these."""
-    columns: list[Column]
-    figure: str | None = None
+    columns: list[Column] = Field(min_length=1)
+    figure: Literal["lines", "curves", "completions", "environments"] | None = None
     """The module of `benchmark.rendering` that draws it."""
     panels: list[Panel] = []
     paper: list[PaperValue] = []
     paper_effort: dict[str, Effort] = {}
     """By task. Captions say what share of it was run."""
+    departures: list[str] = []
+    """How it differs from the paper's experiment, beyond what its task's file lists."""
+    claims: list[Claim] = []
+
+    @model_validator(mode="after")
+    def check_claims(self) -> Self:
+        known = {"method": self.methods, "metric": self.metrics, "variant": [*self.tasks, ""]}
+        for claim in self.claims:
+            places = [p for pair in claim.comparisons() for p in pair if isinstance(p, dict)]
+            for name, value in (item for place in places for item in place.items()):
+                if name not in self.by and value not in known.get(name, []):
+                    raise ValueError(f"a claim names {name}={value}, which the table does not show")
+        return self
 
     @field_validator("paper", mode="before")
     @classmethod
@@ -132,12 +155,28 @@ class Experiment(Layered, BaseModel):
 
 
 def experiment_names() -> list[str]:
-    return sorted(path.stem for path in FOLDER.glob("*.yaml"))
+    """A broken file is reported, and then passed over."""
+    return [name for name in names_in(__name__, ".yaml") if is_sound(name)]
+
+
+@cache
+def is_sound(name: str) -> bool:
+    try:
+        spec = experiment(name)
+        if taken := {name, *spec.aliases, spec.group} & {*ACTIONS, *RESERVED}:
+            raise UserError(f"{name}.yaml cannot be the target {taken.pop()!r}; rename it.")
+    except UserError as error:
+        warn(str(error))
+        return False
+    return True
 
 
 @cache
 def experiment(name: str) -> Experiment:
-    return from_yaml(Experiment, FOLDER / f"{name}.yaml")
+    path = file_in(__name__, f"{name}.yaml")
+    if path is None:
+        raise UserError(f"There is no longer an experiment {name!r}.")
+    return from_yaml(Experiment, path, shipped=FOLDER)
 
 
 def targets() -> dict[str, list[str]]:
@@ -145,5 +184,6 @@ def targets() -> dict[str, list[str]]:
     found = {name: [name] for name in experiment_names()}
     for name in experiment_names():
         for target in [*experiment(name).aliases, experiment(name).group]:
-            found.setdefault(target, []).append(name)
+            if name not in found.setdefault(target, []):
+                found[target].append(name)
     return found | {EVERYTHING: experiment_names()}

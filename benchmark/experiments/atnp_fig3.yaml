@@ -26,3 +26,24 @@ panels:
   - heading: Gate weight
     lines: {gp_weight: GP expert, network_weight: neural expert}
     limits: [-0.03, 1.03]
+
+claims:
+  - says: At the start, the GP has a lower NLL than the network.
+    section: "5.1"
+    of: {method: atnp, metric: gp_nll, step: 0}
+    below: {metric: network_nll}
+  - says: At the start, ATNP is comparable to its GP.
+    section: "6"
+    headline: true
+    of: {method: atnp, metric: nll, step: 0}
+    close_to: {metric: gp_nll}
+    margin_is_absolute: true
+  - says: With training, the network overtakes the GP.
+    section: "5.1"
+    of: {method: atnp, metric: network_nll}
+    below: {metric: gp_nll}
+  - says: The gate hands over from the GP to the network.
+    section: "5.1"
+    headline: true
+    of: {method: atnp, metric: gp_weight}
+    below: 0.5

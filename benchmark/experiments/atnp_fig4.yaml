@@ -25,3 +25,18 @@ panels:
   - {heading: Held-out MSE, lines: {mse: ""}, limits: [0, null]}
   - {heading: Held-out NLL, lines: {nll: ""}, against: seconds}
   - {heading: Held-out MSE, lines: {mse: ""}, limits: [0, null], against: seconds}
+
+claims:
+  - says: Early in training, ATNP has a lower error than CNP and ANP.
+    section: "5.1"
+    of: {method: atnp, metric: mse, step: [1, 10]}
+    below: {method: [cnp, anp]}
+  - says: ATNP's NLL is similar to ANP's.
+    section: "5.1"
+    of: {method: atnp, metric: nll}
+    close_to: {method: anp}
+    margin_is_absolute: true
+  - says: After training, ATNP's error is similar to MAML's and Reptile's.
+    section: "5.1"
+    of: {method: atnp, metric: mse}
+    close_to: {method: [maml, reptile]}

@@ -30,3 +30,20 @@ figure: lines
 panels:
   - {heading: Gate's weight on the GP, lines: {gp_weight: ""}, limits: [-0.03, 1.03]}
   - {heading: Held-out NLL, lines: {nll: ""}, scale: asinh}
+
+claims:
+  - says: The gate hands over to the network, whatever the GP's kernel.
+    section: "5.1"
+    of:
+      method: atnp
+      metric: gp_weight
+      variant: [RBF, Matérn, rational quadratic, periodic, linear, polynomial]
+    below: 0.5
+  - says: A Gumbel-softmax gate starts with about half its weight on the GP.
+    section: "5.1"
+    of: {method: atnp, metric: gp_weight, variant: Gumbel gate, step: 0}
+    close_to: 0.5
+  - says: A Gumbel-softmax gate starts with a worse NLL than the paper's gate.
+    section: "5.1"
+    of: {method: atnp, metric: nll, variant: Gumbel gate, step: 0}
+    above: {variant: RBF}

@@ -31,3 +31,13 @@ paper:
   - {variant: before convergence, method: atnp, metric: time_ratio, mean: 1.59}
   - {method: anp, metric: time_ratio, mean: 1.45}
   - {method: cnp, metric: time_ratio, mean: 1.0}
+
+claims:
+  - says: Before its gate converges, ATNP is slower than ANP and CNP.
+    section: "5.1"
+    of: {method: atnp, metric: seconds_per_step, variant: before convergence}
+    above: {method: [anp, cnp]}
+  - says: After its gate converges, ATNP costs the same as CNP.
+    section: "5.1"
+    of: {method: atnp, metric: seconds_per_step, variant: converged}
+    close_to: {method: cnp}

@@ -41,3 +41,21 @@ paper:
   - {variant: SGP + CNP, method: atnp, metric: rmse, mean: 0.3762, spread: 0.0709, where: *fixed}
   - {method: anp, metric: rmse, mean: 0.4502, spread: 0.0513, where: *fixed}
   - {method: cnp, metric: rmse, mean: 0.6812, spread: 0.0748, where: *fixed}
+
+departures:
+  - The paper averages until the gate converges. Our window is the first 1,000 steps.
+
+claims:
+  - says: Early in training, every combination of experts beats ANP and CNP.
+    section: "5.1"
+    headline: true
+    of: {method: atnp, metric: mse, window: 1000, variant: [GP + ANP, GP + CNP, SGP + ANP, SGP + CNP]}
+    below: {method: [anp, cnp]}
+  - says: An exact GP with an ANP is the best combination.
+    section: "5.1"
+    of: {method: atnp, metric: mse, window: 1000, variant: GP + ANP}
+    below: {variant: [GP + CNP, SGP + ANP, SGP + CNP]}
+  - says: Early in training, ANP beats CNP.
+    section: "5.1"
+    of: {method: anp, metric: mse, window: 1000}
+    below: {method: cnp}

@@ -13,6 +13,10 @@ seeds: 3
 common:
   all:
     scores_per_decade: 3
+    # As on the curves. Larger initial weights would inflate the networks' errors in the first steps.
+    init_gain: 1
+    centred: false
+    latent_size: 128
     training_context: [1, 200]
     points: 256
     test_contexts: [100]
@@ -23,7 +27,7 @@ budgets:
   smoke:
     all: {scores_per_decade: 1, training_context: [1, 16], points: 32}
   standard: # ATNP and ANP have no trials, so CNP goes without its tuned rate too
-    all: {lr: 0.001, steps: 2000, test_images: 32, depth: 2}
+    all: {lr: 0.001, steps: 1000, batch_size: 8, test_images: 32, depth: 2}
   paper:
     all: {lr: 0.0001, steps: 100000, batch_size: 16, test_images: 500, depth: 2, encoder_depth: 3}
 by: [window]
@@ -48,3 +52,16 @@ paper:
   - {variant: CelebA, method: atnp, metric: rmse, mean: 0.132, where: *fixed}
   - {variant: CelebA, method: anp, metric: rmse, mean: 0.1844, where: *fixed}
   - {variant: CelebA, method: cnp, metric: rmse, mean: 0.2143, where: *fixed}
+
+departures:
+  - The paper averages until the gate converges. Our window is the first 1,000 steps.
+
+claims:
+  - says: Early in training, ATNP completes MNIST's digits better than ANP and CNP.
+    section: "5.2"
+    of: {method: atnp, metric: mse, window: 1000, variant: MNIST}
+    below: &others {method: [anp, cnp]}
+  - says: Early in training, ATNP completes CelebA's faces better than ANP and CNP.
+    section: "5.2"
+    of: {method: atnp, metric: mse, window: 1000, variant: CelebA}
+    below: *others

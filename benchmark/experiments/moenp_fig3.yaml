@@ -24,3 +24,21 @@ figure: curves
 # It stands beside the one reading in which a gate that sees only x can beat chance.
 paper:
   - {variant: piecewise, method: moe_np, metric: prior_gate_accuracy, mean: 0.85}
+
+departures:
+  - The paper's data can be read in two ways. Both are run, and its accuracy is set beside the piecewise one.
+
+claims:
+  - says: The gate tells the two curves apart with more than 85% accuracy (piecewise reading).
+    section: "5.2"
+    headline: true
+    of: {method: moe_np, metric: prior_gate_accuracy, variant: piecewise}
+    above: 0.85
+  - says: MoE-NP's uncertainty on the mixture is more reliable than the others' (piecewise reading).
+    section: "5.2"
+    of: {method: moe_np, metric: log_likelihood, variant: piecewise}
+    above: &others {method: [cnp, np, fcrl]}
+  - says: MoE-NP's uncertainty on the mixture is more reliable than the others' (overlapping reading).
+    section: "5.2"
+    of: {method: moe_np, metric: log_likelihood, variant: overlapping}
+    above: *others

@@ -43,3 +43,30 @@ paper:
   - {method: maml, metric: mse, where: *ordered, mean: [0.0578, 0.056, 0.0534, 0.0513, 0.0513, 0.0501]}
   - {method: cavia, metric: mse, where: *ordered, mean: [0.0282, 0.0297, 0.0316, 0.0349, 0.0505, 0.0512]}
   - {method: moe_np, metric: mse, where: *ordered, mean: [0.0534, 0.0482, 0.0458, 0.0338, 0.0212, 0.0110]}
+
+claims:
+  - says: From 100 or more random pixels, MoE-NP completes images best.
+    section: "5.3"
+    headline: true
+    of: {method: moe_np, metric: mse, order: random, context: [100, 200, 500, 800, 1000]}
+    below: &others {method: [cnp, np, fcrl, maml, cavia]}
+  - says: From 500 or more ordered pixels, MoE-NP completes images best.
+    section: "5.3"
+    of: {method: moe_np, metric: mse, order: ordered, context: [500, 800, 1000]}
+    below: *others
+  - says: From 10 random pixels, CAVIA completes images best.
+    section: "5.3"
+    of: {method: cavia, metric: mse, order: random, context: 10}
+    below: &rivals {method: [cnp, np, fcrl, maml, moe_np]}
+  - says: From fewer than 500 ordered pixels, CAVIA completes images best.
+    section: "5.3"
+    of: {method: cavia, metric: mse, order: ordered, context: [10, 100, 200]}
+    below: *rivals
+  - says: More pixels lower MoE-NP's error, whether they are random or ordered.
+    section: "5.3"
+    of: {method: moe_np, metric: mse, order: [random, ordered], context: 1000}
+    below: {context: [10, 100]}
+  - says: NP underfits images, beside CNP and MoE-NP.
+    section: "5.3"
+    of: {method: np, metric: mse, order: random, context: 500}
+    above: {method: [cnp, moe_np]}

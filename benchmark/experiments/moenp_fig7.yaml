@@ -28,3 +28,42 @@ paper_effort:
   point_robot: {name: point robot, steps: 2508000, updates: 250000}
   cheetah: {name: cheetah, steps: 7524000, updates: 1000000}
   humanoid: {name: humanoid, steps: 5025200, updates: 2000000}
+
+claims:
+  - says: On the point robot, MoE-NP earns more than PEARL.
+    section: "5.4"
+    headline: true
+    of: {method: moe_np, metric: return, variant: Point robot}
+    above: {method: pearl}
+  - says: On the point robot, CAVIA earns more than MAML.
+    section: "5.4"
+    of: {method: cavia, metric: return, variant: Point robot}
+    above: {method: maml}
+  - says: On the point robot, MAML and CAVIA earn less than the methods that infer a latent.
+    section: "5.4"
+    of: {method: [maml, cavia], metric: return, variant: Point robot}
+    below: {method: [pearl, fcrl, moe_np]}
+  - says: On goals out of distribution, MoE-NP earns more than PEARL and FCRL.
+    section: "5.4"
+    of: {method: moe_np, metric: ood_return, variant: Point robot, episode: 50}
+    above: {method: [pearl, fcrl]}
+  - says: On goals out of distribution, PEARL and FCRL are comparable.
+    section: "5.4"
+    of: {method: fcrl, metric: ood_return, variant: Point robot, episode: 50}
+    close_to: {method: pearl}
+  - says: On goals out of distribution, returns grow with the episodes.
+    section: "5.4"
+    of: {method: [pearl, fcrl, moe_np], metric: ood_return, variant: Point robot, episode: 50}
+    above: {episode: 1}
+  - says: On the cheetah, MoE-NP earns more than FCRL.
+    section: "5.4"
+    of: {method: moe_np, metric: return, variant: Cheetah}
+    above: {method: fcrl}
+  - says: On the humanoid, MoE-NP and FCRL are comparable.
+    section: "5.4"
+    of: {method: moe_np, metric: return, variant: Humanoid}
+    close_to: {method: fcrl}
+  - says: On the cheetah and the humanoid, MoE-NP and FCRL earn more than all the others.
+    section: "5.4"
+    of: {method: [moe_np, fcrl], metric: return, variant: [Cheetah, Humanoid]}
+    above: {method: [pearl, maml, cavia]}

@@ -26,3 +26,17 @@ columns:
 figure: lines
 panels:
   - {heading: MSE, lines: {mse: ""}, against: context}
+
+claims:
+  - says: More than 5 experts give higher errors.
+    section: "5.5"
+    of: {method: moe_np, metric: mse, variant: [K=7, K=9], context: 50}
+    above: {variant: K=5}
+  - says: With 5 experts, more context lowers the error.
+    section: "5.5"
+    of: {method: moe_np, metric: mse, variant: K=5, context: 100}
+    below: {context: 15}
+  - says: With more than 5 experts, more context makes little difference.
+    section: "5.5"
+    of: {method: moe_np, metric: mse, variant: [K=7, K=9], context: 100}
+    close_to: {context: 15}

@@ -23,3 +23,9 @@ panels:
 # The authors' numbers, not ours, as in moenp_fig7.yaml.
 paper_effort:
   humanoid: {name: humanoid, steps: 5025200, updates: 2000000}
+
+claims:
+  - says: On the humanoid, deterministic experts earn less than stochastic ones.
+    section: "5.5"
+    of: {method: moe_np, metric: return, variant: deterministic}
+    below: {variant: stochastic}

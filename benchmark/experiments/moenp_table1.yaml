@@ -24,3 +24,14 @@ paper:
   - {method: maml, metric: mse, mean: 2.5e-3, spread: 0.35e-3}
   - {method: cavia, metric: mse, mean: 2.0e-3, spread: 0.23e-3}
   - {method: moe_np, metric: mse, mean: 1.4e-3, spread: 0.06e-3}
+
+claims:
+  - says: MoE-NP has the lowest error on Acrobot.
+    section: "5.3"
+    headline: true
+    of: {method: moe_np, metric: mse}
+    below: {method: [cnp, np, fcrl, maml, cavia]}
+  - says: MAML and CAVIA have lower errors than NP on Acrobot.
+    section: "5.3"
+    of: {method: [maml, cavia], metric: mse}
+    below: {method: np}

@@ -1,5 +1,6 @@
 """A colour for each method, the same in every figure."""
 
+import zlib
 from collections.abc import Iterator
 from itertools import cycle
 from typing import TypeAlias
@@ -27,6 +28,12 @@ OF_METHOD: dict[str, Colour] = {
     "random_policy": "black",
     "zero_action": "black",
 }
+OF_NEW_METHODS = ["#44AA99", "#999933", "#AA4499", "#661100", "#6699CC"]  # Paul Tol's too
+
+
+def of(method: str) -> Colour:
+    """A new method's colour follows from its name alone."""
+    return OF_METHOD.get(method, OF_NEW_METHODS[zlib.crc32(method.encode()) % len(OF_NEW_METHODS)])
 
 
 def others(taken: list[Colour]) -> Iterator[Colour]:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from benchmark.analysis import frames
 from benchmark.rendering.colours import PALETTE
+from benchmark.rendering.outputs import Results
 from benchmark.selections import Selection
 
 Picture: TypeAlias = NDArray[np.float64]
@@ -22,9 +23,9 @@ HIDDEN = (0.25, 0.35, 0.6)  # unlike black, it is no colour of MNIST's
 INCHES = 0.85
 
 
-def points_of(selection: Selection, shelf: str | None) -> pd.DataFrame:
+def points_of(results: Results) -> pd.DataFrame:
     """The first seed, so that nobody picks the picture."""
-    examples = frames.examples(selection, shelf)
+    examples = frames.examples(results.selection, results.shelf)
     return examples[examples.seed == 0]
 
 

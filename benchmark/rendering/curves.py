@@ -7,17 +7,18 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from benchmark.analysis import frames
-from benchmark.rendering.colours import PALETTE
+from benchmark.rendering import colours
+from benchmark.rendering.colours import PALETTE, Colour
+from benchmark.rendering.outputs import Results
 from benchmark.selections import Selection
 
 NOTE = "Seed 0."
-SINGLE_COLOUR = PALETTE[2]
-EXPERT_COLOURS = [*PALETTE[:2], *PALETTE[3:]]
+EXPERT_COLOURS = [colours.of("moe_np"), *PALETTE[4:], *PALETTE[2:4]]
 
 
-def points_of(selection: Selection, shelf: str | None) -> pd.DataFrame:
+def points_of(results: Results) -> pd.DataFrame:
     """The first seed, so that nobody picks the picture. The truth stands for the oracle."""
-    examples = frames.examples(selection, shelf)
+    examples = frames.examples(results.selection, results.shelf)
     first = examples[examples.seed == 0]
     if "step" in first:  # early records lack it
         first = first[first.step == first.groupby(["variant", "method"]).step.transform("max")]
@@ -33,7 +34,7 @@ def draw(points: pd.DataFrame, selection: Selection) -> Figure:
     grid = figure.subplots(len(variants), len(methods), sharex=True, sharey=True, squeeze=False)
     for (variant, method), panel in points.groupby(["variant", "method"]):
         axes = grid[variants.index(variant), methods.index(method)]
-        draw_panel(axes, panel.dropna(axis="columns", how="all"))
+        draw_panel(axes, panel.dropna(axis="columns", how="all"), labels[method])
         axes.set(
             title=textwrap.fill(f"{labels[method]}, {variant}", 40),
             xlabel="x",
@@ -46,11 +47,11 @@ def draw(points: pd.DataFrame, selection: Selection) -> Figure:
         for axes in grid.flat
         for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
-    figure.legend(legend.values(), legend, loc="outside lower center", ncols=5, frameon=False)
+    figure.legend(legend.values(), legend, loc="outside lower center", ncols=4, frameon=False)
     return figure
 
 
-def draw_panel(axes: Axes, panel: pd.DataFrame) -> None:
+def draw_panel(axes: Axes, panel: pd.DataFrame, label: str) -> None:
     context, grid = panel[panel.is_context], panel[~panel.is_context]
     for _, curve in grid.groupby("group"):
         axes.plot(curve.x_0, curve.y_0, "--", color="black", linewidth=0.9, label="truth", zorder=3)
@@ -64,13 +65,13 @@ def draw_panel(axes: Axes, panel: pd.DataFrame) -> None:
         colour = EXPERT_COLOURS[k % len(EXPERT_COLOURS)]
         draw_band(axes, chosen, f"expert_mean_{k}_0", f"expert_sd_{k}_0", colour, f"expert {k + 1}")
     if not experts and "mean_0" in grid:
-        draw_band(axes, grid, "mean_0", "sd_0", SINGLE_COLOUR, "prediction")
+        draw_band(axes, grid, "mean_0", "sd_0", colours.of(panel.method.iloc[0]), label)
     elif not experts:
         axes.text(0.5, 0.9, "diverged", transform=axes.transAxes, ha="center")
 
 
 def draw_band(
-    axes: Axes, grid: pd.DataFrame, mean: str, sd: str, colour: tuple[float, ...], name: str
+    axes: Axes, grid: pd.DataFrame, mean: str, sd: str, colour: Colour, name: str
 ) -> None:
     label = f"{name}: mean ± 3σ" if sd in grid else f"{name}: mean"
     axes.plot(grid.x_0, grid[mean], color=colour, linewidth=2, label=label)

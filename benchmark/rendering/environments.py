@@ -9,6 +9,7 @@ from matplotlib.patches import Circle, Patch
 
 from benchmark.analysis import frames
 from benchmark.rendering.colours import PALETTE
+from benchmark.rendering.outputs import Results
 from benchmark.rendering.snapshots import snapshot
 from benchmark.selections import Selection
 
@@ -22,9 +23,9 @@ DIRECTIONS = {1: ("forwards", "0.3"), -1: ("backwards", "0.8")}
 NO_RENDERER = "Not drawn: MuJoCo cannot\nrender offscreen here.\nInstall EGL, or set MUJOCO_GL."
 
 
-def points_of(selection: Selection, shelf: str | None) -> pd.DataFrame:
+def points_of(results: Results) -> pd.DataFrame:
     """All methods have the same tasks, so the first stands for all."""
-    examples = frames.examples(selection, shelf)
+    examples = frames.examples(results.selection, results.shelf)
     first = examples.groupby("variant").method.transform("first")
     return examples[(examples.seed == 0) & (examples.method == first)].drop(columns="step")
 

@@ -12,10 +12,10 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, StrMethodFormatter
 
-from benchmark.analysis import frames
 from benchmark.analysis.summary import as_in_the_paper
 from benchmark.experiments import Panel, experiment
 from benchmark.rendering import colours
+from benchmark.rendering.outputs import Results
 from benchmark.selections import Entry, Selection
 
 NOTE = "Lines are means over seeds, and bands their range."
@@ -32,11 +32,10 @@ FAINT: dict[str, Any] = {"linestyle": ":", "marker": ".", "linewidth": 1, "alpha
 LINEAR_UP_TO = {"step": 1, "seconds": 0.01}  # these axes are logarithmic, but include 0
 
 
-def points_of(selection: Selection, shelf: str | None) -> pd.DataFrame:
+def points_of(results: Results) -> pd.DataFrame:
+    selection = results.selection
     spec = experiment(selection.experiment)
-    by_place = frames.scores(selection, spec, shelf).groupby(
-        ["variant", "method", "metric", *spec.by], dropna=False
-    )
+    by_place = results.scores.groupby(["variant", "method", "metric", *spec.by], dropna=False)
     curves = by_place.value.agg(mean="mean", low="min", high="max", seeds="count").reset_index()
     curves["paper"] = [as_in_the_paper(row, spec)["paper"] for row in curves.to_dict("records")]
     return pd.concat(
@@ -100,8 +99,8 @@ def draw(points: pd.DataFrame, selection: Selection) -> Figure:
 def line_styles(points: pd.DataFrame) -> dict[str, dict[str, Any]]:
     """A method's first line has its colour. Its others are dashed, so that overlaps show."""
     first = points.drop_duplicates("method").set_index("line").method
-    own = {line: colours.OF_METHOD.get(method) for line, method in first.items()}
-    spare, dashes = colours.others(list(filter(None, own.values()))), cycle(DASHES)
+    own = {line: colours.of(method) for line, method in first.items()}
+    spare, dashes = colours.others(list(own.values())), cycle(DASHES)
     return {
         line: {
             "color": own.get(line) or next(spare),

@@ -13,6 +13,7 @@ from benchmark.selections import Selection
 
 ABSENT = "–"
 SMOKE_WARNING = "Smoke budget: this only tests the workflow, and its numbers mean nothing."
+FREE_TEXT = ("variant", "line", "paper", "claim", "section")  # columns of CSV files
 LATEX_SIGNS = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -70,6 +71,16 @@ def markdown_text(text: str) -> str:
     return re.sub(r"[\\`*<>|\[\]$&~]|\b_|_\b", r"\\\g<0>", " ".join(text.split()))
 
 
+def as_csv(frame: pd.DataFrame, float_format: str | None = None) -> str:
+    """An apostrophe keeps a spreadsheet from running a user's text as a formula."""
+    texts = {
+        name: frame[name].replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
+        for name in FREE_TEXT
+        if name in frame
+    }
+    return frame.assign(**texts).to_csv(index=False, float_format=float_format)
+
+
 def latex_text(text: str) -> str:
     return " ".join(text.split()).translate(str.maketrans(LATEX_SIGNS))
 
@@ -125,6 +136,18 @@ def budget_note(selection: Selection) -> str:
         return f"{selection.budget.title()} budget."
     generated = any(entry.cell.task_settings.get("generated") for entry in selection.entries)
     return SMOKE_WARNING + " Its images are generated, not real." * generated
+
+
+def reuse_note(selection: Selection) -> str:
+    if all(entry.needs or selection.is_all_reused(entry) for entry in selection.entries):
+        return "All runs are reused from the shipped records."
+    names = [
+        " ".join(filter(None, [entry.label, entry.variant and f"({entry.variant})"]))
+        + f" in {len(entry.reused_seeds)} seeds" * (not selection.is_all_reused(entry))
+        for entry in selection.entries
+        if entry.reused_seeds
+    ]
+    return f"Reused from the shipped records: {', '.join(names)}."
 
 
 def caption(summary: pd.DataFrame, experiment: Experiment, budget: str) -> str:

@@ -102,7 +102,7 @@ class Attempt:
         return {"parameters": trained, "updates": self.trainer.updates}
 
     def finish(self) -> records.Record:
-        """Score the method, write the record, and only then drop the checkpoint."""
+        """Score the method, write its weights and the record, and only then drop the checkpoint."""
         trainer, method = self.trainer, self.trainer.method
         started = time.perf_counter()
         tables = {records.METRICS: records.as_csv(self.metrics())}
@@ -118,6 +118,8 @@ class Attempt:
             **provenance(self.device, self.task.requires + method.requires),
         }
         record = records.Record(self.run, facts, tables)
+        if not isinstance(trainer, RLTrainer):
+            checkpoints.save(self.run.weights_path(), {"method": method.state_dict()})
         records.write(record)
         self.checkpoint.unlink(missing_ok=True)
         return record

@@ -1,4 +1,4 @@
-"""An unfinished run on disk. Checkpoints live apart from records and are never shipped."""
+"""Unfinished runs and final weights on disk. They live apart from records and are never shipped."""
 
 import io
 import pickle

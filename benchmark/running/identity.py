@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from benchmark.paths import SOURCE_ROOT
+from benchmark.paths import SOURCE_ROOT, file_in
 
 PROJECT = ("benchmark", "baselines")
 
@@ -31,11 +31,10 @@ def source_digest(modules: Iterable[str], root: Path = SOURCE_ROOT) -> str:
 
 
 def _file_of(module: str, root: Path) -> Path | None:
-    parts = module.split(".")
-    if parts[0] not in PROJECT:
+    if module.partition(".")[0] not in PROJECT:
         return None
-    stem = root.joinpath(*parts)
-    return next(filter(Path.is_file, [stem.with_suffix(".py"), stem / "__init__.py"]), None)
+    package, _, name = module.rpartition(".")
+    return file_in(package, f"{name}.py", root) or file_in(module, "__init__.py", root)
 
 
 @cache

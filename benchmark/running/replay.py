@@ -1,7 +1,10 @@
 """A few seconds' trace of what the code does, which ties shipped results to today's source."""
 
+import json
+import math
 from collections.abc import Callable, Iterator
 from itertools import islice
+from pathlib import Path
 from statistics import fmean
 
 import torch
@@ -10,6 +13,7 @@ from torch import Generator, Tensor
 from baselines.oracle import Oracle
 from benchmark import catalog
 from benchmark.contracts import Batch, Evaluation, Points, Shapes, Task, TaskSettings
+from benchmark.paths import RESULTS, SHIPPED
 from benchmark.resolving import build, task_of
 from benchmark.running.rl import replay as rl_replay
 from benchmark.running.runs import Cell
@@ -21,6 +25,7 @@ FORMAT = 1
 STREAM = ("replay", 0)
 UPDATES = 5
 EVALUATIONS = 6  # of a task's, which can be thousands
+TOLERANCE = {"rel_tol": 2e-4, "abs_tol": 1e-6}  # library versions and processors round differently
 
 
 class Generated(Task):
@@ -45,6 +50,25 @@ class Generated(Task):
         points = self.draw(generator)
         groups = (points.x[..., 0] > 0).long()
         yield Evaluation(points, 6, groups=groups, swap_contexts=True, diagnostics=True)
+
+
+def path_of(cell: Cell, shelf: str) -> Path:
+    return RESULTS / shelf / "runs" / cell.task / cell.method / f"replay-{cell.key}.json"
+
+
+def as_json(cell: Cell) -> str:
+    traces = {"format": FORMAT, "method": method_trace(cell), "data": data_trace(cell)}
+    return json.dumps(traces, indent=1) + "\n"
+
+
+def passes(shipped: Cell) -> bool:
+    """Whether today's code does what was stored. A new diagnostic changes no result."""
+    then = json.loads(path_of(shipped, SHIPPED).read_bytes())
+    return agree(then["method"], method_trace(shipped)) and agree(then["data"], data_trace(shipped))
+
+
+def agree(then: dict[str, float], today: dict[str, float]) -> bool:
+    return all(math.isclose(today.get(k, math.nan), v, **TOLERANCE) for k, v in then.items())
 
 
 def method_trace(cell: Cell) -> dict[str, float]:

@@ -5,9 +5,9 @@ import shlex
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
-from benchmark.paths import RESULTS
+from benchmark.paths import RESULTS, SHIPPED
 from benchmark.running.identity import digest
 
 SPLITS = ("test", "validation")
@@ -48,12 +48,23 @@ class Cell(BaseModel):
     def run(self, seed: int) -> "Run":
         return Run(cell=self, seed=seed)
 
+    def command(self, seeds: str) -> str:
+        words = ["npsuite", "run", self.task, self.method]
+        words += ["--seed", seeds, "--budget", self.budget]
+        if self.split != "test":
+            words += ["--split", self.split]
+        for assignment in assignments(self.changes):
+            words += ["--set", assignment]
+        return shlex.join(words)
+
 
 class Run(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     cell: Cell
     seed: int
+    reused: bool = Field(False, exclude=True)
+    """Whether its record is the one that came with the package."""
 
     def __str__(self) -> str:
         return f"{self.cell.task} {self.cell.method} seed {self.seed}"
@@ -69,21 +80,18 @@ class Run(BaseModel):
 
     def record_path(self, shelf: str | None = None) -> Path:
         """Its record.json, on its budget's shelf or on another, such as `published`."""
-        return RESULTS / (shelf or self.cell.budget) / "runs" / self.name / "record.json"
+        shelf = shelf or (SHIPPED if self.reused else self.cell.budget)
+        return RESULTS / shelf / "runs" / self.name / "record.json"
+
+    def weights_path(self) -> Path:
+        return RESULTS / self.cell.budget / "weights" / f"{self.name}.pt"
 
     def scratch_path(self, suffix: str) -> Path:
         return RESULTS / self.cell.budget / "checkpoints" / f"{self.name}.{suffix}"
 
     @property
     def command(self) -> str:
-        cell = self.cell
-        words = ["npsuite", "run", cell.task, cell.method]
-        words += ["--seed", str(self.seed), "--budget", cell.budget]
-        if cell.split != "test":
-            words += ["--split", cell.split]
-        for assignment in assignments(cell.changes):
-            words += ["--set", assignment]
-        return shlex.join(words)
+        return self.cell.command(str(self.seed))
 
 
 def assignments(settings: dict[str, Any]) -> list[str]:

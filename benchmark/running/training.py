@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from benchmark.contracts import Batch, Method, MethodSettings, Points, Task
 from benchmark.running.seeding import generator, global_stream
@@ -25,6 +25,9 @@ class Trainer:
     ) -> None:
         with global_stream(*stream, "weights"):
             self.method = method(settings, task.shapes).to(device)
+        for layer in self.method.modules():
+            if isinstance(layer, nn.Linear):
+                layer.weight.data *= settings.init_gain
         self.data = generator(*stream, "data", device=device)
         self.method.noise = generator(*stream, "noise", device=device)
         self.draw_batch = task.sampler(self.data)

@@ -29,6 +29,8 @@ class ImageSettings(TaskSettings):
     """Whether test images come from the data set's test split."""
     generated: bool = False
     """Whether random blurs stand in for the data set. Only the smoke budget allows it."""
+    centred: bool = False
+    """Whether places run from −1 to 1 and colours from −0.5 to 0.5, which rescales no score."""
     points: PositiveInt = 256
     """Pixels of each image in an update, the context among them."""
     training_context: tuple[PositiveInt, PositiveInt] = (1, 200)
@@ -145,13 +147,16 @@ class ImageCompletion(Task):
         self, example: Evaluation, found: Mapping[str, Tensor]
     ) -> list[dict[str, Any]]:
         """One row per completion, whose pictures are bytes in reading order, in Base64."""
-        rows = []
+        rows, x, grey = [], example.context.x, 0.0
+        if self.settings.centred:
+            x, grey = (x + 1) / 2, 0.5
         for index, mask in enumerate(example.context.mask.bool()):
-            row, column = (example.context.x[index, mask] * (self.side - 1)).round().long().T
+            row, column = (x[index, mask] * (self.side - 1)).round().long().T
             given = torch.zeros(self.side, self.side).index_put((row, column), torch.ones(1))
             whole = {name: values[index, example.context_size :] for name, values in found.items()}
             pictures = {"given": given} | {
-                name: (255 * whole[name].nan_to_num().clamp(0, 1)).round() for name in ("y", "mean")
+                name: (255 * (whole[name] + grey).nan_to_num().clamp(0, 1)).round()
+                for name in ("y", "mean")
             }
             if "prior_gate" in whole:
                 pictures["expert"] = whole["prior_gate"].argmax(dim=-1)
@@ -164,7 +169,8 @@ class ImageCompletion(Task):
     def pick(self, images: Tensor, places: Tensor) -> Points:
         """The pixels with these numbers (images, points), counted in reading order."""
         x = torch.stack([places // self.side, places % self.side], dim=-1) / (self.side - 1)
-        return Points.of(x, images.take_along_dim(places.unsqueeze(-1), dim=1) / 255)
+        y = images.take_along_dim(places.unsqueeze(-1), dim=1) / 255
+        return Points.of(2 * x - 1, y - 0.5) if self.settings.centred else Points.of(x, y)
 
 
 def shuffled(images: Tensor, generator: Generator) -> Tensor:

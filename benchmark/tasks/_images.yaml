@@ -23,9 +23,22 @@ budgets:
       latent_size: 16
       layers: 1
   standard:
-    all: {steps: 8000, batch_size: 8, test_samples: 2}
+    all:
+      steps: 8000
+      batch_size: 16
+      points: 128
+      training_context: [1, 120]
+      latent_size: 32
+      test_samples: 2
+      # Without these, a neural process spends a short run learning little but the mean colour.
+      centred: true
+      init_gain: 2.45
   paper:
     all: {lr: 0.0005, steps: 750000, batch_size: 4, depth: 6, encoder_depth: 4}
 
 same_settings_as:
   maml_learn2learn: maml
+
+departures:
+  - The standard budget trains on 256 pixels of each image, for thousands of steps only.
+  - Neural processes are trained on a Gaussian likelihood with σ ≥ 0.1.

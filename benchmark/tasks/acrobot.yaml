@@ -36,3 +36,8 @@ tuning:
       - {lr: 0.005, inner_lr: 3.0, inner_steps: 2}
       - {lr: 0.01, inner_lr: 3.0, inner_steps: 1}
       - {lr: 0.01, inner_lr: 1.0, inner_steps: 2}
+
+departures:
+  - The masses are from an earlier study by the authors, and the steps and batches are ours.
+  - The standard budget has a network of 3 × 128 and 2,500 steps.
+  - MoE-NP follows the paper's equations where its released code differs from them.

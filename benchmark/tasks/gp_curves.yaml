@@ -41,3 +41,8 @@ budgets:
 
 same_settings_as:
   maml_learn2learn: maml
+
+departures:
+  - Curves and networks are those of the CNP and ANP notebooks. Nothing is tuned.
+  - The standard budget has far fewer steps than the 100,000 of those notebooks.
+  - The gate's network and bias, and the GP's starting values, are ours.

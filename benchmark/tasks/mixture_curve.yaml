@@ -29,3 +29,6 @@ tuning:
       - {lr: 0.01}
       - {lr: 0.02}
       - {lr: 0.03}
+
+departures:
+  - The networks, the 2,000 steps of the standard budget and the floor on σ are ours.

@@ -59,3 +59,9 @@ budgets:
       capacity: 20000
   paper:
     all: {steps: 2508000, scores: 50, updates: 1000, gate_width: 100, capacity: 200000}
+
+departures:
+  - As in the released code, training uses a dense reward. Contexts and scores use the sparse one.
+  - The standard budget has smaller networks and batches, and a higher learning rate.
+  - A held-out task's context is all that the agent has gathered on it, not 100 transitions.
+  - FCRL's, MAML's and CAVIA's settings are not in the paper or its code.

@@ -64,6 +64,22 @@ def render(context: typer.Context, name: str) -> None:
 
 
 @app.command()
+def overview(context: typer.Context, names: list[str], report: bool = False) -> None:
+    from benchmark.rendering.overviews import overview_files
+
+    planned = plans.read(context.obj)
+    selections = [planned.selections[name] for name in names]
+    write_atomically(overview_files(selections, planned.options.budget, with_report=report))
+
+
+@app.command()
+def verify(context: typer.Context) -> None:
+    from benchmark.workflow import verifying
+
+    verifying.verify(plans.read(context.obj).options)
+
+
+@app.command()
 def tune(context: typer.Context) -> None:
     from benchmark.workflow.tuning import choose_settings
 

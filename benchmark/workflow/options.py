@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from benchmark import catalog
 from benchmark.errors import UserError, choose
-from benchmark.paths import BUDGETS
+from benchmark.paths import BUDGETS, PUBLISHED
 from benchmark.protocols import ALL, Layer
 from benchmark.running.runs import DEVICES, MAX_SEEDS
 from benchmark.validation import validated, with_valid_keys
@@ -23,6 +23,8 @@ class Options(BaseModel):
     methods: list[str] | None = None
     device: str = "cpu"
     data_dir: str | None = None
+    reuse: str = "none"
+    """Or "published", for shipped records to stand in for the runs that they match."""
     settings: Layer = {}
 
     def seed_count(self, usual: int) -> int:
@@ -31,7 +33,9 @@ class Options(BaseModel):
 
 def parse(config: Mapping[str, Any]) -> Options:
     given = with_valid_keys("config key", config, Options.model_fields)
-    for key, valid in (("budget", BUDGETS), ("device", DEVICES)):
+    if given.get("reuse", "") is None:  # as Snakemake reads reuse=none
+        del given["reuse"]
+    for key, valid in (("budget", BUDGETS), ("device", DEVICES), ("reuse", ("none", PUBLISHED))):
         if key in given:
             given[key] = choose(key, given[key], valid)
     if isinstance(given.get("data_dir"), int):  # Snakemake reads a folder named 2024 as a number

@@ -6,12 +6,14 @@ from typing import Any
 from benchmark import catalog
 from benchmark.errors import UserError
 from benchmark.experiments import Experiment, experiment, experiment_names
+from benchmark.paths import PUBLISHED
 from benchmark.protocols import ALL, Layer, protocol
 from benchmark.resolving import differences, expert_of, for_method, resolve, setting_names
 from benchmark.running.identity import digest, source_digest
 from benchmark.running.runs import Cell, Run
 from benchmark.selections import Entry, Selection
 from benchmark.validation import with_valid_keys
+from benchmark.workflow import reuse
 from benchmark.workflow.options import Options
 from benchmark.workflow.plans import Plan
 from benchmark.workflow.supplies import Supplies
@@ -31,12 +33,16 @@ def make_plan(options: Options, wanted: Collection[str] = (), download: bool = F
                 plan.selections[name] = selection
         except UserError as error:
             plan.obstacles[name] = str(error)
-    supplies = Supplies(download)
+    supplies, reusing = Supplies(download), options.reuse == PUBLISHED
+    # A file named as the target does not tell its experiment, so then all may be meant.
+    for name in plan.selections.keys() & (wanted or plan.selections) if reusing else []:
+        reuse.offer_shipped(plan.selections[name])
     for name in plan.selections.keys() & wanted:
         supplies.prepare(plan.selections[name].cells)
     for name, selection in plan.selections.items():
         if problems := supplies.supply(selection):
             plan.missing_data[name] = problems
+        reuse.prefer_own(selection)
     try:
         trials = tuning_trials(options)
         supplies.prepare(trial.cell for trial in trials if "tune" in wanted)
@@ -49,7 +55,7 @@ def make_plan(options: Options, wanted: Collection[str] = (), download: bool = F
 def respell_settings(options: Options) -> None:
     """Give settings their proper names, refusing a bad one even if no table would use it."""
     for method, values in options.settings.items():
-        names = possible_settings(method, catalog.task_names(), options)
+        names = possible_settings(method, catalog.sound_tasks(), options)
         options.settings[method] = with_valid_keys(f"setting for {method}", values, names)
 
 
@@ -60,7 +66,7 @@ def possible_settings(owner: str, tasks: list[str], options: Options) -> list[st
         name
         for task in tasks
         for method in catalog.method_names(catalog.package_for(task))
-        if owner in (method, ALL)
+        if method == owner or (owner == ALL and catalog.is_sound(task, method))
         for name in setting_names(task, method, expert_of(task, method, options.budget, values))
     )
     return list(dict.fromkeys(names))
@@ -70,7 +76,7 @@ def users_settings(task: str, method: str, options: Options) -> Layer:
     """A method's supervised and RL forms each ignore the settings that only the other has."""
     if not (values := options.settings.get(method)):
         return options.settings
-    tasks = catalog.task_names()
+    tasks = catalog.sound_tasks()
     alike = [each for each in tasks if catalog.is_rl(each) == catalog.is_rl(task)]
     foreign = {*possible_settings(method, tasks, options)} - {
         *possible_settings(method, alike, options)
@@ -88,8 +94,19 @@ def missing_forms(spec: Experiment, options: Options) -> str | None:
 
 
 def select(name: str, options: Options) -> Selection:
-    """Methods that have no form for the experiment's kind of task are left out."""
     spec = experiment(name)
+    renderers = [f"benchmark.rendering.{module}" for module in ("outputs", spec.figure) if module]
+    return Selection(
+        experiment=name,
+        budget=options.budget,
+        seeds=options.seed_count(spec.seeds),
+        entries=entries_of(spec, options),
+        rendering=digest([source_digest(renderers), spec.model_dump(exclude={"claims"})]),
+    )
+
+
+def entries_of(spec: Experiment, options: Options) -> list[Entry]:
+    """Methods that have no form for the experiment's kind of task are left out."""
     methods = [
         method
         for method in options.methods or spec.methods
@@ -105,14 +122,7 @@ def select(name: str, options: Options) -> Selection:
     for method in methods:
         if not any(entry.cell.method == method for entry in entries):
             entries += filter(None, [entry_of(spec, method, options, "")])
-    renderers = [f"benchmark.rendering.{module}" for module in ("outputs", spec.figure) if module]
-    return Selection(
-        experiment=name,
-        budget=options.budget,
-        seeds=options.seed_count(spec.seeds),
-        entries=entries,
-        rendering=digest([source_digest(renderers), spec.model_dump()]),
-    )
+    return entries
 
 
 def entry_of(spec: Experiment, method: str, options: Options, variant: str) -> Entry | None:
@@ -154,7 +164,7 @@ def experiments_using(cell: Cell) -> list[str]:
 
 def tuning_trials(options: Options) -> list[Run]:
     """Runs on validation tasks, the same number for each method of a task."""
-    tunings = {task: tuning for task in catalog.task_names() if (tuning := protocol(task).tuning)}
+    tunings = {task: tuning for task in catalog.sound_tasks() if (tuning := protocol(task).tuning)}
     listed = [(task, method) for task, tuning in tunings.items() for method in tuning.methods]
     trials = []
     for method in options.methods or dict.fromkeys(method for _, method in listed):

@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from benchmark.errors import UserError
-from benchmark.paths import SOURCE_ROOT, own_tuned_folder
+from benchmark.paths import PLUGINS, PUBLISHED, SOURCE_ROOT, own_tuned_folder
 from benchmark.running.identity import PROJECT
 from benchmark.running.runs import Cell, Run
 from benchmark.selections import Selection
@@ -65,13 +65,14 @@ def cached_plan(options: Options, wanted: list[str], download: bool) -> Path:
     It is also up to date with the data sets of the experiments that are wanted.
     """
     fingerprint = hashlib.sha256(f"{sys.executable} {options.model_dump_json()}".encode())
-    for folder in [*(SOURCE_ROOT / package for package in PROJECT), own_tuned_folder()]:
+    for folder in [*(SOURCE_ROOT / package for package in PROJECT), own_tuned_folder(), PLUGINS]:
         for source in sorted([*folder.rglob("*.py"), *folder.rglob("*.yaml")]):
             fingerprint.update(str(source).encode() + source.read_bytes())
     path = CACHE / f"plan-{fingerprint.hexdigest()[:16]}.json"
     known = read(path) if path.exists() else None
-    # Installing a package can lift an obstacle, and data can change.
-    if not known or any(name in known.obstacles or known.reads_data(name) for name in wanted):
+    # Installing a package can lift an obstacle, and data and records can change.
+    reusing = options.reuse == PUBLISHED
+    if not known or any(reusing or n in known.obstacles or known.reads_data(n) for n in wanted):
         command = [*job_command(path), "plan", *wanted, *["--download"] * download]
         if status := subprocess.run(command, input=options.model_dump_json(), text=True).returncode:
             raise SystemExit(status)  # it has said why

@@ -1,15 +1,18 @@
 """Copying outputs, and the records behind them, to the folders that are shipped."""
 
-import json
 import shutil
-from pathlib import Path
+from collections.abc import Mapping
 
 from benchmark.errors import UserError
+from benchmark.experiments import experiment_names
 from benchmark.files import write_atomically
-from benchmark.paths import PUBLISHED, RESULTS
+from benchmark.paths import PUBLISHED, RESULTS, SHIPPED
+from benchmark.rendering.outputs import render
+from benchmark.rendering.overviews import overview_files
 from benchmark.running import process, records, replay
-from benchmark.running.runs import Cell
+from benchmark.running.runs import Run
 from benchmark.selections import Selection, output_paths, stored_selections
+from benchmark.workflow.quotes import refreshed_pages
 
 
 def publish(selections: list[Selection]) -> None:
@@ -23,23 +26,29 @@ def publish(selections: list[Selection]) -> None:
         records.write(record, PUBLISHED)
     for selection in selections:
         for run in selection.runs:
-            store_replay(run.cell)
-        sources = output_paths(selection.experiment, selection.budget)
+            store_replay(run)
+        contents = outputs_of(selection)
         copies = output_paths(selection.experiment, PUBLISHED)
-        write_atomically({copies[suffix]: path.read_bytes() for suffix, path in sources.items()})
+        write_atomically({path: contents[suffix] for suffix, path in copies.items()})
         print(f"Published {selection.experiment}, from {len(selection.runs)} records.")
     remove_unused()
+    known = [s for s in stored_selections(PUBLISHED) if s.experiment in experiment_names()]
+    write_atomically(overview_files(known, PUBLISHED, PUBLISHED))
+    write_atomically(refreshed_pages())
 
 
-def replay_path(cell: Cell) -> Path:
-    return RESULTS / PUBLISHED / "runs" / cell.task / cell.method / f"replay-{cell.key}.json"
+def outputs_of(selection: Selection) -> Mapping[str, str | bytes]:
+    if any(run.reused for run in selection.runs):  # its captions say so, which is no longer news
+        return render(selection, PUBLISHED)
+    sources = output_paths(selection.experiment, selection.budget)
+    return {suffix: path.read_bytes() for suffix, path in sources.items()}
 
 
-def store_replay(cell: Cell) -> None:
-    if not replay_path(cell).exists():  # the same key means the same code
-        trace = {"method": replay.method_trace(cell), "data": replay.data_trace(cell)}
-        content = json.dumps({"format": replay.FORMAT, **trace}, indent=1)
-        write_atomically({replay_path(cell): content + "\n"})
+def store_replay(run: Run) -> None:
+    path = replay.path_of(run.cell, PUBLISHED)
+    if not path.exists():  # the same key means the same code
+        shipped = replay.path_of(run.cell, SHIPPED)
+        write_atomically({path: shipped.read_bytes() if run.reused else replay.as_json(run.cell)})
 
 
 def remove_unused() -> None:
@@ -49,5 +58,7 @@ def remove_unused() -> None:
         r.record_path(PUBLISHED) for r in runs
     }:
         shutil.rmtree(record.parent)
-    for path in set(folder.glob("*/*/replay-*.json")) - {replay_path(run.cell) for run in runs}:
+    for path in set(folder.glob("*/*/replay-*.json")) - {
+        replay.path_of(run.cell, PUBLISHED) for run in runs
+    }:
         path.unlink()

@@ -41,8 +41,9 @@ class Supplies:
             try:
                 entry.cell = self.supplied(entry.cell)
             except DataError as error:
-                entry.needs = error.needs
-                problems.append(str(error))
+                if not selection.is_all_reused(entry):
+                    entry.needs = error.needs
+                    problems.append(str(error))
         return list(dict.fromkeys(problems))
 
     def runnable(self, runs: list[Run]) -> tuple[list[Run], list[str]]:

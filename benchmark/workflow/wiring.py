@@ -45,8 +45,11 @@ class Wiring:
     def plan_file(self) -> Path:
         """Made on first use: while it reads the Snakefile, Snakemake does not tell the targets."""
         actions = [action for action in experiments.ACTIONS if action in self.named]
-        wanted = self.requested or (self.experiments if "publish" in actions else [])
-        download = (bool(self.requested) or "tune" in actions) and not self.workflow.dryrun
+        made = self.requested or (
+            self.experiments if experiments.OVERVIEWS.keys() & actions else []
+        )
+        wanted = made or (self.experiments if "publish" in actions else [])
+        download = (bool(made) or "tune" in actions) and not self.workflow.dryrun
         return plans.cached_plan(self.options, wanted + actions, download)
 
     @cached_property
@@ -81,6 +84,7 @@ class Wiring:
 
     def run_inputs(self, runs: list[Run]) -> list[str]:
         """The runs' records. On a GPU, one job stands for a cell's missing ones."""
+        runs = [run for run in runs if not run.reused]
         if self.options.device == "cpu":
             return [str(run.record_path()) for run in runs]
         inputs, missing = [], []
@@ -139,6 +143,18 @@ class Wiring:
     def suited(self, names: list[str]) -> list[str]:
         return [name for name in names if not self.plan.is_empty(name)]
 
+    @cached_property
+    def overviewed(self) -> list[str]:
+        """The experiments named beside `claims` or `report`, or else all."""
+        names = self.requested or self.experiments
+        return self.suited(names) or names
+
+    def overview_inputs(self, _: Any) -> list[str]:
+        return self.experiment_files(self.overviewed)
+
+    def requested_files(self, _: Any) -> list[str]:
+        return self.experiment_files(self.suited(self.requested))
+
     def tuning_inputs(self, _: Any) -> list[str]:
         with reported():
             if self.options.settings:
@@ -183,6 +199,15 @@ class Wiring:
         for name in self.suited(self.requested):
             paths = output_paths(name, self.options.budget)
             print("", paths[".md"].read_text("utf-8"), *paths.values(), sep="\n")
+        if "claims" in self.named:
+            print(
+                "",
+                (self.results / "claims.md").read_text("utf-8"),
+                self.results / "claims.csv",
+                sep="\n",
+            )
+        if "report" in self.named:
+            print("", self.results / "report.html", sep="\n")
         problems = [
             each for name in self.requested for each in self.plan.missing_data.get(name, [])
         ]

@@ -1,3 +1,5 @@
+SHOWN = (".csv", ".png")  # by `snakemake --report`
+
 for name in wiring.experiments:
 
     rule:
@@ -6,7 +8,7 @@ for name in wiring.experiments:
         input:
             wiring.render_inputs(name),
         output:
-            wiring.outputs(name),
+            [report(path, category=name) if path.endswith(SHOWN) else path for path in wiring.outputs(name)],
         log:
             f"{wiring.results}/logs/{name}.log",
         localrule: True
@@ -14,6 +16,39 @@ for name in wiring.experiments:
             experiment=name,
         run:
             shell("{wiring.job:q} render {params.experiment:q} &> {log:q}")
+
+
+# These two name no output, so they are always made afresh: which files they draw on can change.
+rule claims:
+    input:
+        wiring.overview_inputs,
+    log:
+        f"{wiring.results}/logs/claims.log",
+    localrule: True
+    run:
+        shell("{wiring.job:q} overview {wiring.overviewed:q} &> {log:q}")
+
+
+rule overview_page:
+    name:
+        "report"
+    input:
+        wiring.overview_inputs,
+    log:
+        f"{wiring.results}/logs/report.log",
+    localrule: True
+    run:
+        shell("{wiring.job:q} overview --report {wiring.overviewed:q} &> {log:q}")
+
+
+rule verify:
+    input:
+        wiring.requested_files,
+    log:
+        f"{wiring.results}/logs/verify.log",
+    localrule: True
+    run:
+        shell("{wiring.job:q} verify 2>&1 | tee {log:q}")
 
 
 rule tune:

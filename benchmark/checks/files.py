@@ -1,0 +1,76 @@
+"""Running the checks that suit a file, wherever it lies."""
+
+import importlib.util
+import sys
+import traceback
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from benchmark import catalog, experiments
+from benchmark.checks import NotApplicableError, agents, checks_in, methods, rl_tasks, tables, tasks
+from benchmark.checks.subjects import AgentSubject, MethodSubject
+from benchmark.contracts import Learner, Method, Problem
+from benchmark.errors import UserError
+from benchmark.protocols import ALL, Protocol, protocol_in
+from benchmark.rl_contracts import Agent, RLTask
+from benchmark.running import process
+from benchmark.validation import from_yaml, validated
+
+
+def check_file(path: Path) -> None:
+    process.configure()
+    module, subject = subject_in(path.absolute())
+    checks, failures = checks_in(module), 0
+    for name, check in checks.items():
+        try:
+            check(subject)
+        except NotApplicableError as reason:
+            print(f"skipped  {name}: {reason}")
+        except Exception as error:
+            failures += 1
+            print(f"FAILED   {name}\n{' ' * 9}{explained(error, path)}")
+        else:
+            print(f"ok       {name}")
+    if failures:
+        raise UserError(f"{path} fails {failures} of {len(checks)} checks.")
+
+
+def subject_in(path: Path) -> tuple[ModuleType, Any]:
+    """The module of checks, and what to give each of them."""
+    if not path.is_file() or path.suffix not in (".py", ".yaml"):
+        raise UserError(f"{path} must be a method's or a task's .py file, or a table's .yaml file.")
+    if path.suffix == ".yaml":
+        return tables, from_yaml(experiments.Experiment, path, shipped=experiments.FOLDER)
+    with catalog.blaming(path):
+        found = catalog.only_class_in(imported(path), (Learner, Problem))
+    if issubclass(found, Method):
+        return methods, MethodSubject(found)
+    if issubclass(found, Agent):
+        return agents, AgentSubject(found)
+    budgets = path.with_suffix(".yaml")
+    task = at_smoke_budget(found, protocol_in(budgets) if budgets.exists() else Protocol())
+    return rl_tasks if isinstance(task, RLTask) else tasks, task
+
+
+def imported(path: Path) -> ModuleType:
+    spec = importlib.util.spec_from_file_location(f"checked_{path.stem}", path)
+    assert spec is not None
+    assert spec.loader is not None
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def at_smoke_budget(task_class: Any, protocol: Protocol) -> Any:
+    model = catalog.settings_class(task_class)
+    given = {k: v for layer in protocol.layers("smoke") for k, v in layer.get(ALL, {}).items()}
+    own = {name: value for name, value in given.items() if name in model.model_fields}
+    return task_class(validated(model, own, "task setting"))
+
+
+def explained(error: Exception, path: Path) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [f"line {f.lineno}: " for f in frames if Path(f.filename) == path.absolute()]
+    kind = "" if isinstance(error, AssertionError | UserError) else f"{type(error).__name__}: "
+    return "".join([*lines[-1:], kind, " ".join(str(error).split())])

@@ -1,0 +1,47 @@
+"""What holds for every supervised task."""
+
+import torch
+from torch import Tensor
+
+from baselines.cnp import CNP, CNPSettings
+from benchmark.contracts import Task
+from benchmark.running.scoring import Scorer
+from benchmark.running.seeding import generator
+from benchmark.running.training import Trainer
+
+
+def first_points(task: Task, seed: int) -> list[Tensor]:
+    batch = task.sampler(generator("batches", seed))()
+    return [batch.target.pairs, next(task.evaluations(generator("held out", seed))).points.pairs]
+
+
+def check_a_batch_is_split_into_context_and_held_out_points(task: Task) -> None:
+    draw = task.sampler(generator("batches"))
+    for batch in (draw() for _ in range(10)):
+        context, target, held_out = (p.pairs[0][p.mask[0] == 1] for p in vars(batch).values())
+        assert torch.equal(torch.cat([context, held_out]), target), "make it with Batch.split"
+
+
+def check_batches_have_fixed_shapes_as_declared(task: Task) -> None:
+    draw = task.sampler(generator("batches"))
+    batches = [draw() for _ in range(10)]
+    shapes = {tuple(points.x.shape for points in vars(batch).values()) for batch in batches}
+    assert len(shapes) == 1, "their shapes vary; let masks carry the numbers of points"
+    for points in (batches[0].target, next(task.evaluations(generator("held out"))).points):
+        found = points.x.shape[2:], points.y.shape[2:]
+        assert found == ((task.shapes.x,), (task.shapes.y,)), f"x and y have sizes {found}"
+
+
+def check_it_draws_only_from_the_generators_that_it_is_given(task: Task) -> None:
+    first, again, other = (first_points(task, seed) for seed in (0, 0, 1))
+    assert all(map(torch.equal, first, again)), "one seed gives different data"
+    assert not any(map(torch.equal, first, other)), "two seeds give the same data"
+
+
+def check_a_cnp_can_be_trained_and_scored_on_it(task: Task) -> None:
+    trainer = Trainer(task, CNP, CNPSettings(), ("test", 0))
+    scorer = Scorer(task, trainer.method, ("test", 0), task.split)
+    values = [trainer.update().item(), *(row["value"] for row in scorer.scores(limit=2))]
+    scorer.example()
+    assert len(values) > 1, "it has no evaluations"
+    assert torch.tensor(values).isfinite().all(), "a loss or a score is not finite"

@@ -1,0 +1,104 @@
+"""The verdicts on all claims, as a CSV file and as tables."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from benchmark.analysis.verdicts import VERDICTS, verdict_on
+from benchmark.experiments import experiment, experiment_names
+from benchmark.rendering.outputs import Results
+from benchmark.rendering.tables import ABSENT, SMOKE_WARNING, Bold, Table, as_csv
+
+PAPERS = {"moenp": "MoE-NP", "atnp": "ATNP"}
+COLUMNS = ["paper", "claim", "verdict", "effect", "ci_low", "ci_high", "seeds", "budget"]
+DETAILS = ["section", "experiment", "comparison", "comparisons", "note"]
+REDUCED = "At a reduced budget: this describes our runs, and does not refute the paper."
+BUDGET_NOTES = {"smoke": SMOKE_WARNING, "standard": REDUCED}
+METHOD = (
+    "Claims are in our words. Each is a set of comparisons, paired by seed, whose 95% intervals "
+    "are corrected for their number. It holds if all intervals lie where it says, and is "
+    "contradicted if one lies wholly elsewhere. The effect shown is that of the least favourable "
+    "comparison."
+)
+
+
+def verdicts(results: Mapping[str, Results]) -> pd.DataFrame:
+    """A row for each claim of each experiment, whether or not it is among the results."""
+    rows = []
+    no_scores = pd.DataFrame(columns=["variant", "method", "seed", "metric", "value"])
+    for name in experiment_names():
+        spec, found = experiment(name), results.get(name)
+        selection = found.selection if found else None
+        for claim in spec.claims:
+            scores = found.scores if found else no_scores.reindex(columns=[*no_scores, *spec.by])
+            row = verdict_on(claim, scores, spec) | {
+                "budget": selection.budget if selection else ""
+            }
+            changed = selection and any(entry.custom for entry in selection.entries)
+            notes = [row["note"], BUDGET_NOTES.get(row["budget"], "") if row["seeds"] else ""]
+            notes += ["Some settings were changed."] * bool(changed)
+            row |= {"paper": PAPERS.get(spec.group, spec.group), "claim": claim.says}
+            row |= {"section": claim.section, "experiment": name, "headline": claim.headline}
+            rows.append(row | {"note": " ".join(filter(None, notes))})
+    frame = pd.DataFrame(rows, columns=[*COLUMNS, *DETAILS, "headline"])
+    frame = frame.fillna({"comparison": ""}).astype({"comparisons": "Int64"})
+    return frame.sort_values(["paper", "section"], ascending=[False, True], kind="stable")
+
+
+def files(found: pd.DataFrame) -> dict[str, str]:
+    """File contents by name."""
+    table = verdict_table(found)
+    return {
+        "claims.csv": as_csv(found[COLUMNS + DETAILS], float_format="%.6g"),
+        "claims.md": table.markdown(),
+        "claims.tex": table.latex(),
+        "headlines.md": headlines(found).markdown(),
+    }
+
+
+def verdict_table(found: pd.DataFrame) -> Table:
+    rows = [
+        {
+            "Paper": f"{row['paper']}, {row['section']}",
+            "Claim": row["claim"],
+            "Verdict": Bold(row["verdict"]),
+            "Effect (95% interval)": effect_of(row),
+            "Seeds": str(row["seeds"]),
+            "Budget": row["budget"] or ABSENT,
+        }
+        for row in found.to_dict("records")
+    ]
+    return Table("claims", "Verdicts on the papers' claims", rows, f"{caveat(found)} {METHOD}")
+
+
+def headlines(found: pd.DataFrame) -> Table:
+    rows = [
+        {"Paper": row["paper"], "Claim": row["claim"], "Verdict": row["verdict"]}
+        for row in found[found.headline].to_dict("records")
+    ]
+    return Table("headlines", "The main claims", rows, f"{tally(found)} {caveat(found)}")
+
+
+def tally(found: pd.DataFrame) -> str:
+    counts = ", ".join(f"{verdict} {(found.verdict == verdict).sum()}" for verdict in VERDICTS)
+    return f"Of all {len(found)} claims: {counts}."
+
+
+def caveat(found: pd.DataFrame) -> str:
+    budgets = set(found.budget)
+    if "smoke" in budgets:
+        return SMOKE_WARNING
+    if "standard" in budgets:
+        return (
+            "The standard budget is smaller than the papers', so its verdicts describe our runs, "
+            "and do not refute either paper."
+        )
+    return "The paper budget is our reconstruction of the papers' sizes."
+
+
+def effect_of(row: Mapping[str, Any]) -> str:
+    effect, low, high = (f"{row[k]:.3g}".replace("-", "−") for k in ("effect", "ci_low", "ci_high"))
+    if pd.isna(row["effect"]):
+        return ABSENT
+    return effect if pd.isna(row["ci_low"]) else f"{effect} ({low} to {high})"

@@ -1,0 +1,97 @@
+"""Shipped records that stand in for runs, and runs that are verified against them."""
+
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from support import Checkout
+
+from benchmark.analysis.statistics import chance_of_difference
+from benchmark.errors import UserError
+from benchmark.paths import SHIPPED, SOURCE_ROOT
+from benchmark.resolving import resolve
+from benchmark.running import records
+from benchmark.selections import stored_selections
+from benchmark.workflow.options import parse
+from benchmark.workflow.planning import make_plan
+from benchmark.workflow.verifying import verify
+
+pytestmark = pytest.mark.usefixtures("folder")
+
+
+def planned(name, **config):
+    return make_plan(parse({"reuse": "published", **config}), [name]).selections[name]
+
+
+def reused(name, **config):
+    return {entry.cell.method: entry.reused_seeds for entry in planned(name, **config).entries}
+
+
+def own_record(method, seed, shipped_seed, scale=1.0):
+    """A run of the user's, which happens to score like a shipped one."""
+    (table,) = (s for s in stored_selections(SHIPPED) if s.experiment == "moenp_table1")
+    (entry,) = (entry for entry in table.entries if entry.cell.method == method)
+    shipped = records.read(entry.cell.run(shipped_seed), SHIPPED)
+    rows = records.rows_of(shipped.tables[records.METRICS])
+    scaled = records.as_csv([row | {"value": scale * float(row["value"])} for row in rows])
+    run = resolve("acrobot", method).run(seed)
+    records.write(records.Record(run, shipped.facts, {records.METRICS: scaled}))
+
+
+def test_only_matching_runs_are_reused_and_the_users_own_come_first():
+    own_record("np", seed=1, shipped_seed=0)
+    found = reused("moenp_table1", methods="cnp,np,maml,anp", seeds=7, settings={"maml": {"lr": 1}})
+    assert found == {"cnp": [0, 1, 2, 3, 4], "np": [0, 2, 3, 4], "maml": [], "anp": []}
+    assert reused("moenp_table1", methods="cnp", budget="paper") == {"cnp": []}
+    assert reused("moenp_table1", methods="cnp", reuse="none") == {"cnp": []}
+
+
+def test_times_from_two_machines_are_never_mixed():
+    assert reused("atnp_table1", methods="cnp") == {"cnp": [0, 1, 2, 3, 4]}
+    assert reused("atnp_table1", methods="cnp,np") == {"cnp": [], "np": []}
+
+
+def test_reused_image_runs_need_no_data_set():
+    selection = planned("moenp_fig5")
+    assert [run.reused for run in selection.runs] == [True] * 3
+    assert not selection.cells
+
+
+def test_a_refactoring_is_still_reused_and_a_change_of_behaviour_is_not(checkout):
+    shutil.copytree(SOURCE_ROOT / "results/published", checkout.root / "results/published")
+    checkout.edit("baselines/cnp.py", "def encode(", "def unused(self): ...\n    def encode(")
+    checkout.edit("baselines/cavia.py", "new_zeros", "new_ones")
+    options = ["--config", "reuse=published", "methods=cnp,cavia", "seeds=1"]
+    assert checkout.scheduled("table1", *options) == ["cavia:0", "moenp_table1"]
+
+
+def test_verify_passes_other_seeds_of_the_same_cell_and_fails_a_shifted_one(capsys):
+    with pytest.raises(UserError, match="nothing to verify"):
+        verify(parse({}))
+    own_record("cnp", seed=17, shipped_seed=2)
+    own_record("cavia", seed=0, shipped_seed=1, scale=1.02)
+    verify(parse({}))
+    assert "All 2 cells agree" in capsys.readouterr().out
+    own_record("maml", seed=0, shipped_seed=0, scale=1.5)
+    with pytest.raises(UserError, match="1 of 3 cells differ"):
+        verify(parse({}))
+    (line,) = (line for line in capsys.readouterr().out.splitlines() if "DIFFERS" in line)
+    assert "MAML" in line
+    verify(parse({"methods": "cnp"}))
+
+
+def test_the_verify_target_exits_non_zero_on_a_mismatch(folder):
+    own_record("maml", seed=0, shipped_seed=0, scale=1.5)
+    assert "DIFFERS" in Checkout(folder).npsuite("make", "verify", succeeds=False)
+
+
+def test_the_chance_of_a_difference_is_students():
+    first, second = (pd.Series(v) for v in ([1.0, 1.4], [2.0, 1.7, 2.4, 2.1]))
+    assert chance_of_difference(first, second) == pytest.approx(
+        stats.ttest_ind(first, second).pvalue
+    )
+    assert chance_of_difference(pd.Series([1.00001]), pd.Series([1.0] * 3)) > 0.5
+    assert chance_of_difference(pd.Series([1.01]), pd.Series([1.0] * 3)) < 0.001
+    assert chance_of_difference(pd.Series([np.nan, 2]), second) == 0
