@@ -158,7 +158,8 @@ def only_class_in(module: ModuleType, base: type | tuple[type, ...]) -> Any:
     }
     if len(classes) != 1:
         raise TypeError(f"it must define one method or one task, but defines {len(classes)}")
-    _declared_settings(found := classes.pop())
+    found: Any = classes.pop()
+    _declared_settings(found)  # so that a bad annotation is blamed on its file
     return found
 
 

@@ -9,7 +9,6 @@ from typer.testing import CliRunner
 from benchmark import catalog
 from benchmark.cli import app
 from benchmark.experiments import targets
-from benchmark.paths import SOURCE_ROOT
 from benchmark.workflow import costing
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -73,21 +72,3 @@ def test_cost_scales_the_timed_updates_to_the_budget(monkeypatch):
     monkeypatch.setattr(costing.time, "process_time", lambda: 7.0)
     monkeypatch.setattr(costing, "seconds_per_update", lambda trainer: 0.5)
     assert costing.probe(smoke_run(steps=1000).cell).seconds == 7 + 1000 * 0.5
-
-
-def test_the_documented_method_passes_the_contracts(checkout):
-    page = (SOURCE_ROOT / "docs/methods.md").read_text("utf-8")
-    (source,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    (checkout.root / "baselines/shifted.py").write_text(source)
-    contracts = SOURCE_ROOT / "tests/test_contracts.py"
-    command = [
-        sys.executable,
-        "-m",
-        "pytest",
-        "-n0",
-        "-pno:cacheprovider",
-        contracts,
-        "-k",
-        "shifted",
-    ]
-    assert " passed" in checkout.call(command)

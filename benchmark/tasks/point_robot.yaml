@@ -44,19 +44,24 @@ budgets:
       ood_tasks: 2
   standard:
     all:
-      steps: 400000
-      scores: 10
+      steps: 1200000
+      test_repeats: 5
       width: 64
       encoder_width: 64
       encoder_depth: 2
+      latent_size: 2
+      kl_weight: 0.3
       lr: 0.001
       value_unit: 100
       target_rate: 0.02
       transitions_per_task: 32
       collected_tasks: 20
-      posterior_steps: 100
+      prior_steps: 400
+      posterior_steps: 200
+      prior_episodes: 14
       updates: 200
-      capacity: 20000
+      capacity: 50000
+    cavia: {latent_size: 5}
   paper:
     all: {steps: 2508000, scores: 50, updates: 1000, gate_width: 100, capacity: 200000}
 
