@@ -34,8 +34,8 @@ def store(folder, images):
     (folder / "data/data_batch_1.bin").write_bytes(binary_batch(images))
 
 
-def cell_of(split="test"):
-    cell = resolve("cifar10", "cnp", overrides=FEW, split=split)
+def cell_of(split="test", centred=False):
+    cell = resolve("cifar10", "cnp", overrides=FEW | {"centred": centred}, split=split)
     task_of(cell).prepare_data(download=False)
     return Supplies().supplied(cell)
 
@@ -59,6 +59,14 @@ def test_the_splits_are_consecutive_and_pixels_keep_their_places():
                 [[0, n] for n in range(10)]
             )
             assert in_order.all() == (evaluation.conditions["order"] == "ordered")
+
+
+def test_centring_shifts_the_same_pixels_and_keeps_the_scale_of_colours():
+    plain, centred = (
+        task_of(cell_of(centred=each)).sampler(generator("data"))().target for each in (False, True)
+    )
+    torch.testing.assert_close(centred.x, 2 * plain.x - 1)
+    torch.testing.assert_close(centred.y, plain.y - 0.5)
 
 
 @pytest.mark.parametrize(("image", "counts"), [(0, True), (6, True), (8, True), (9, False)])

@@ -3,7 +3,7 @@
 import warnings
 
 import torch
-from gymnasium.utils.env_checker import check_env
+from gymnasium.utils import env_checker
 
 from baselines.rl.random_policy import RandomPolicy
 from benchmark.contracts import Settings
@@ -17,7 +17,7 @@ def check_its_environment_passes_gymnasiums_checker(task: RLTask) -> None:
     environment = task.environment()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*infinity")  # states need not be bounded
-        check_env(environment, skip_render_check=True)
+        env_checker.check_env(environment, skip_render_check=True)
     found = environment.observation_space.shape, environment.action_space.shape
     assert found == ((task.spaces.state,), (task.spaces.action,)), f"its spaces have sizes {found}"
 

@@ -8,7 +8,10 @@ for name in wiring.experiments:
         input:
             wiring.render_inputs(name),
         output:
-            [report(path, category=name) if path.endswith(SHOWN) else path for path in wiring.outputs(name)],
+            [
+                report(path, category=name) if path.endswith(SHOWN) else path
+                for path in wiring.outputs(name)
+            ],
         log:
             f"{wiring.results}/logs/{name}.log",
         localrule: True
