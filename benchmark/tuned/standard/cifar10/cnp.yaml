@@ -1,0 +1,9 @@
+# Written by the `tune` target. Scores are on validation tasks; .nan marks divergence.
+chosen: {lr: 0.001}
+seed: 999
+steps: 1000
+trials:
+- {lr: 0.0005, mse: 0.0340365}
+- {lr: 0.001, mse: 0.033555}
+- {lr: 0.002, mse: 0.0341765}
+- {lr: 0.004, mse: 0.0355168}

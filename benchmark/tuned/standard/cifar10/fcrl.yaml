@@ -1,0 +1,9 @@
+# Written by the `tune` target. Scores are on validation tasks; .nan marks divergence.
+chosen: {lr: 0.001}
+seed: 999
+steps: 1000
+trials:
+- {lr: 0.0005, mse: 0.0350384}
+- {lr: 0.001, mse: 0.0337575}
+- {lr: 0.002, mse: 0.0344046}
+- {lr: 0.004, mse: 0.0352984}
