@@ -70,5 +70,5 @@ def test_cost_adds_up_the_missing_runs(monkeypatch):
 
 def test_cost_scales_the_timed_updates_to_the_budget(monkeypatch):
     monkeypatch.setattr(costing.time, "process_time", lambda: 7.0)
-    monkeypatch.setattr(costing, "seconds_per_update", lambda trainer: 0.5)
+    monkeypatch.setattr(costing, "seconds_per_update", lambda *_: 0.5)
     assert costing.probe(smoke_run(steps=1000).cell).seconds == 7 + 1000 * 0.5

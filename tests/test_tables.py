@@ -7,6 +7,7 @@ import pytest
 from support import finished
 
 from benchmark.errors import UserError
+from benchmark.paths import SOURCE_ROOT
 from benchmark.rendering.outputs import render
 from benchmark.rendering.tables import Table
 from benchmark.running import records
@@ -139,7 +140,9 @@ def test_a_label_stays_text():
 def test_tables_compile(folder):
     awkward = Table("t", AWKWARD, [{"Method": "[x]"}, {"Method": AWKWARD}], AWKWARD).latex()
     preamble = r"\documentclass{article}\usepackage{booktabs,adjustbox}\begin{document}"
-    text = "\n".join([preamble, table1_of(ERRORS)[".tex"], awkward, r"\end{document}"])
+    tables = SOURCE_ROOT.glob("results/published/*.tex")
+    shipped = [path.read_text("utf-8") + r"\clearpage" for path in tables]
+    text = "\n".join([preamble, table1_of(ERRORS)[".tex"], awkward, *shipped, r"\end{document}"])
     (folder / "paper.tex").write_text(text)
     done = subprocess.run(
         ["pdflatex", "-halt-on-error", "paper.tex"], capture_output=True, input=b""

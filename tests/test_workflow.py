@@ -145,7 +145,8 @@ def test_publish_copies_a_table_with_its_records_and_prunes_old_ones(made):
 
 def test_tune_chooses_on_validation_tasks_and_tables_read_the_choice(made):
     tasks = made.root / "benchmark/tasks"
-    (tasks / "mixture_curve.yaml").write_text("{}")
+    for other in ("mixture_curve", "cifar10"):
+        (tasks / f"{other}.yaml").write_text("{}")
     protocol = yaml.safe_load((tasks / "acrobot.yaml").read_text())
     protocol["tuning"]["trials"] = {"all": [{"lr": lr} for lr in (1e30, 1e-9, 0.01)]}
     (tasks / "acrobot.yaml").write_text(yaml.safe_dump(protocol))
