@@ -75,6 +75,11 @@ def test_direct_runs_are_picked_up_and_equal_the_workflows(made):
     assert gpu_jobs == ["cavia:2", "cnp:1,2", "moenp_table1"]
 
 
+def test_a_smoke_test_of_many_experiments_trains_a_cell_in_one_job(checkout):
+    jobs = checkout.scheduled("table1", "moenp_fig3", "--config", "budget=smoke", "methods=cnp")
+    assert jobs == ["cnp:0,1"] * 3 + ["moenp_fig3", "moenp_table1"]
+
+
 def test_settings_put_a_changed_run_into_the_table(made):
     made.npsuite("run", "acrobot", "cnp", "--budget", "smoke", "--set", "lr=3e-4")
     (made.root / "mine.yaml").write_text("settings:\n  CNP:\n    lr: 3e-4\n")

@@ -82,10 +82,16 @@ class Wiring:
     def outputs(self, name: str) -> list[str]:
         return [str(path) for path in output_paths(name, self.options.budget).values()]
 
+    @property
+    def groups_seeds(self) -> bool:
+        """On a GPU, and for many smoke runs, each of which is quicker than importing PyTorch."""
+        is_smoke_test = self.options.budget == "smoke" and len(self.requested) > 1
+        return self.options.device == "cuda" or is_smoke_test
+
     def run_inputs(self, runs: list[Run]) -> list[str]:
-        """The runs' records. On a GPU, one job stands for a cell's missing ones."""
+        """The runs' records. Where seeds are grouped, one job stands for a cell's missing ones."""
         runs = [run for run in runs if not run.reused]
-        if self.options.device == "cpu":
+        if not self.groups_seeds:
             return [str(run.record_path()) for run in runs]
         inputs, missing = [], []
         for run in runs:

@@ -20,7 +20,7 @@ rule train:
 
 
 rule train_seeds:
-    """A cell's missing seeds on one GPU. Their records are not outputs, so a failure spares them."""
+    """A cell's missing seeds together. Their records are not outputs, so a failure spares them."""
     output:
         done=temp(touch(f"{wiring.results}/jobs/{{task}}/{{method}}/seeds{{seeds}}-{{key}}.done")),
     log:
