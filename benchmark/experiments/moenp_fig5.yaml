@@ -1,7 +1,8 @@
 title: "MoE-NP, Figure 5: completed CIFAR-10 images, and the expert of each pixel"
 caption: >-
   Mean squared error over all pixels of the test images, given the numbers of random pixels that the
-  figure shows. These are the runs of Figure 4, on the same subset of CIFAR-10.
+  figure shows. These are the runs of Figure 4, whose standard budget uses only CIFAR-10's first
+  4,000 training images.
 group: moenp
 
 task: cifar10

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
 from benchmark.analysis import frames
@@ -20,6 +21,7 @@ Picture: TypeAlias = NDArray[np.float64]
 
 NOTE = "Seed 0, on the first test images."
 HIDDEN = (0.25, 0.35, 0.6)  # unlike black, it is no colour of MNIST's
+OF_EXPERTS = np.array([PALETTE[i] for i in (8, 2, 4, 3, 7, 5, 6, 1)])  # no blue, which is taken
 INCHES = 0.85
 
 
@@ -48,7 +50,17 @@ def draw(points: pd.DataFrame, selection: Selection) -> Figure:
         of_row[0].text(-0.1, 0.5, name, transform=of_row[0].transAxes, ha="right", va="center")
     for heading, axes in zip(headings, grid[0], strict=True):
         axes.set_title(heading, fontsize="small")
+    figure.legend(handles=key_to(points), loc="outside lower center", ncols=5, frameon=False)
     return figure
+
+
+def key_to(points: pd.DataFrame) -> list[Patch]:
+    """The colour of hidden pixels, and that of each expert who took any."""
+    mapped = [row for _, row in points.iterrows() if pd.notna(row.get("expert"))]
+    experts = sorted({int(k) for row in mapped for k in decoded(row, "expert").flat})
+    return [Patch(color=HIDDEN, label="pixel not given")] + [
+        Patch(color=OF_EXPERTS[k % len(OF_EXPERTS)], label=f"expert {k + 1}") for k in experts
+    ]
 
 
 def pictures_of(image: pd.DataFrame) -> Iterator[tuple[str, Picture]]:
@@ -61,8 +73,8 @@ def pictures_of(image: pd.DataFrame) -> Iterator[tuple[str, Picture]]:
             when = f"step {row.step:,}" if len(by_step) > 1 else "completed"
             yield f"from {context:,}\n{when}", in_colour(row, "mean")
         if pd.notna(last.get("expert")):
-            experts = decoded(last, "expert")[..., 0] % len(PALETTE)
-            yield f"from {context:,}\nexperts", np.array(PALETTE)[experts]
+            experts = decoded(last, "expert")[..., 0] % len(OF_EXPERTS)
+            yield f"from {context:,}\nexperts", OF_EXPERTS[experts]
 
 
 def decoded(row: pd.Series, name: str) -> NDArray[Any]:
