@@ -3,6 +3,7 @@
 from typing import Any
 
 import gymnasium as gym
+import mujoco
 import numpy as np
 from gymnasium.envs.mujoco import MujocoEnv
 from gymnasium.envs.mujoco.half_cheetah_v5 import HalfCheetahEnv
@@ -51,7 +52,7 @@ class CheetahEnv(Locomotion):
 
     def __init__(self, horizon: int = 500) -> None:
         body = HalfCheetahEnv()
-        self.torso = body.data.body("torso")
+        self.torso, self.seconds_per_step = body.data.body("torso"), body.dt
         super().__init__(body, np.array([[0.0, 1.0]]), horizon)
 
     def observe(self) -> Array:
@@ -59,9 +60,11 @@ class CheetahEnv(Locomotion):
 
     def act(self, control: Array, aim: Array) -> tuple[float, bool]:
         start = self.data.qpos[0]
-        self.body.do_simulation(control, self.body.frame_skip)
-        speed = (self.data.qpos[0] - start) / self.body.dt
-        return float(aim[0] * speed - 0.05 * control @ control), False
+        self.data.ctrl = control
+        # Unlike `do_simulation`, this skips the contact forces, which the cheetah never reads.
+        mujoco.mj_step(self.model, self.data, self.body.frame_skip)
+        speed = (self.data.qpos[0] - start) / self.seconds_per_step
+        return float(aim[0] * speed - 0.05 * control.dot(control)), False
 
 
 class SlimHumanoidEnv(Locomotion):
