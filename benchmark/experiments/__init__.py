@@ -57,7 +57,7 @@ class Panel(BaseModel):
     against: Literal["step", "seconds", "context", "environment_step", "episode"] = "step"
     where: dict[str, Any] = {}
     """The value of a condition, or the one `variant` to show."""
-    scale: Literal["linear", "asinh"] = "linear"
+    scale: Literal["linear", "log", "asinh"] = "linear"
     limits: tuple[float | None, float | None] = (None, None)
 
 

@@ -19,8 +19,8 @@ columns:
   - {metric: parameters, heading: Parameters, decimals: 0, spread: false}
 figure: lines
 panels:
-  - {heading: "MSE, random pixels", lines: {mse: ""}, against: context, where: {order: random}}
-  - {heading: "MSE, ordered pixels", lines: {mse: ""}, against: context, where: {order: ordered}}
+  - &errors {heading: "MSE, random pixels", where: {order: random}, lines: {mse: ""}, against: context, scale: log}
+  - {<<: *errors, heading: "MSE, ordered pixels", where: {order: ordered}}
 
 # The paper's numbers, not ours: Wang and van Hoof, NeurIPS 2022, Figure 4, from the plotting script
 # in codeanonymous233/ICMoENP at 8e64d43.

@@ -83,7 +83,7 @@ def draw(points: pd.DataFrame, selection: Selection) -> Figure:
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
         if panel.against == "environment_step":
             axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-        if panel.scale == "asinh":
+        if panel.scale != "linear":
             label_plainly(axes)
     legend = {
         label: handle
@@ -128,7 +128,9 @@ def draw_line(
 def label_plainly(axes: Axes) -> None:
     """Ticks at 1, 2 and 5 times a power of ten, written without exponents."""
     low, high = axes.get_ylim()
-    sizes = [0, 0.5, *(digit * 10**power for power in range(7) for digit in (1, 2, 5))]
+    sizes = [digit * 10.0**power for power in range(-6, 7) for digit in (1, 2, 5)]
+    if axes.get_yscale() == "asinh":  # it is linear near zero, where small ticks would collide
+        sizes = [0, *(size for size in sizes if size >= 0.5)]
     axes.set_yticks([tick for size in sizes for tick in {size, -size} if low <= tick <= high])
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
     axes.minorticks_off()
