@@ -17,8 +17,8 @@ common:
     posterior_steps: 900
     extra_steps: 0
   fcrl: {temperature: 0.1}
-  maml: {collected_tasks: 20}
-  cavia: {collected_tasks: 20}
+  maml: {collected_tasks: 20, initial_sd: 2, inner_lr: 0.3}
+  cavia: {collected_tasks: 20, initial_sd: 3, inner_lr: 10}
 
 budgets:
   smoke:
@@ -66,7 +66,7 @@ budgets:
     all: {steps: 2508000, scores: 50, updates: 1000, gate_width: 100, capacity: 200000}
 
 departures:
-  - As in the released code, training uses a dense reward. Contexts and scores use the sparse one.
+  - As in the released code, critics train on a dense reward. Contexts, scores, MAML and CAVIA use the sparse one.
   - The standard budget has smaller networks and batches, and a higher learning rate.
   - A held-out task's context is all that the agent has gathered on it, not 100 transitions.
   - FCRL's, MAML's and CAVIA's settings are not in the paper or its code.

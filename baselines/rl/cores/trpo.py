@@ -34,6 +34,8 @@ class MetaTRPOSettings(TrustRegionSettings):
     """Episodes of each before adapting, and again after."""
     episodes_per_test_step: int = Field(20, ge=1, le=1000)
     """On a held-out task, another step begins after this many episodes."""
+    dense_objective: bool = False
+    """TRPO maximises the dense reward. A sparse task then teaches the policy not to explore."""
 
 
 class MetaTRPO(Agent):
@@ -65,7 +67,8 @@ class MetaTRPO(Agent):
     def update(self) -> Tensor:
         before, after = self.collected
         points, inner_gains = after.flat(), self.inner_gains(before)
-        gains = advantages(after, after.dense_reward, self.settings.discount)
+        reward = after.dense_reward if self.settings.dense_objective else after.reward
+        gains = advantages(after, reward, self.settings.discount)
 
         def adapted_policy() -> Normal:
             values = self.adapt(self.initial(len(gains)), before, inner_gains)
