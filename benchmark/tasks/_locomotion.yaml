@@ -39,6 +39,9 @@ budgets:
       tasks_per_update: 8
       context_size: 64
       capacity: 30000
+      episodes: 3  # as many as a held-out task gives; 20 would leave the cheetah 2 updates
+    maml: {inner_lr: 0.02}
+    cavia: {inner_lr: 1}
   paper:
     all: {scores: 50, gate_width: 100}
     # They adapt on 20 episodes in training, so they are given as many in testing.
