@@ -22,12 +22,7 @@ SELECTIONS = [
     Selection.model_validate_json(path.read_bytes())
     for path in sorted(SOURCE_ROOT.glob("results/published/*.runs.json"))
 ]
-CELLS = {
-    entry.cell.key: entry.cell
-    for selection in SELECTIONS
-    for entry in selection.entries
-    if not entry.needs
-}
+CELLS = {run.cell.key: run.cell for selection in SELECTIONS for run in selection.runs}
 
 every_cell = pytest.mark.parametrize("cell", CELLS.values(), ids=lambda c: f"{c.task}-{c.method}")
 every_selection = pytest.mark.parametrize("selection", SELECTIONS, ids=lambda s: s.experiment)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from support import Checkout
+from support import Checkout, available
 
 from benchmark.analysis.statistics import chance_of_difference
 from benchmark.errors import UserError
@@ -46,6 +46,15 @@ def test_only_matching_runs_are_reused_and_the_users_own_come_first():
     assert found == {"cnp": [0, 1, 2, 3, 4], "np": [0, 2, 3, 4], "maml": [], "anp": []}
     assert reused("moenp_table1", methods="cnp", budget="paper") == {"cnp": []}
     assert reused("moenp_table1", methods="cnp", reuse="none") == {"cnp": []}
+
+
+@pytest.mark.parametrize("shipped", stored_selections(SHIPPED), ids=lambda s: s.experiment)
+def test_a_published_experiment_needs_no_training(shipped):
+    for run in shipped.runs:
+        available(run.cell.method, run.cell.task)
+    runs = planned(shipped.experiment).runs
+    assert len(runs) == len(shipped.runs)
+    assert all(run.reused and run.record_path(SHIPPED).exists() for run in runs)
 
 
 def test_times_from_two_machines_are_never_mixed():

@@ -86,6 +86,8 @@ def method_trace(cell: Cell) -> dict[str, float]:
     return losses | {
         metric: fmean(row["value"] for row in scores if row["metric"] == metric)
         for metric in dict.fromkeys(row["metric"] for row in scores)
+        # A young gate is near a tie everywhere, so rounding decides which expert it picks.
+        if not metric.endswith("_gate_accuracy")
     }
 
 

@@ -1,5 +1,6 @@
 """Shipped records that stand in for runs: those of equal settings, made by equivalent code."""
 
+from collections import defaultdict
 from functools import cache
 
 from benchmark.errors import warn
@@ -13,15 +14,16 @@ from benchmark.workflow.plans import CACHE
 
 
 @cache
-def shipped_cells() -> list[tuple[Cell, int]]:
-    """Each with its number of seeds, the largest first."""
-    found = [
-        (entry.cell, selection.seeds)
-        for selection in stored_selections(SHIPPED)
-        for entry in selection.entries
-        if not entry.needs
-    ]
-    return sorted(found, key=lambda pair: -pair[1])
+def shipped_cells() -> list[tuple[Cell, list[int]]]:
+    """Each with the seeds that it has records of, those with the most first."""
+    # A row's own cell may have no records, if it was itself made by reuse.
+    runs = [run for selection in stored_selections(SHIPPED) for run in selection.runs]
+    seeds: dict[str, set[int]] = defaultdict(set)
+    for run in runs:
+        seeds[run.cell.key].add(run.seed)
+    cells = {run.cell.key: run.cell for run in runs}
+    found = [(cell, sorted(seeds[key])) for key, cell in cells.items()]
+    return sorted(found, key=lambda pair: -len(pair[1]))
 
 
 def offer_shipped(selection: Selection) -> None:
@@ -29,10 +31,8 @@ def offer_shipped(selection: Selection) -> None:
     for entry in selection.entries:
         for shipped, seeds in shipped_cells():
             if same_settings(shipped, entry.cell) and same_behaviour(shipped, entry.cell):
-                entry.shipped, entry.reused_seeds = (
-                    shipped,
-                    list(range(min(seeds, selection.seeds))),
-                )
+                entry.shipped = shipped
+                entry.reused_seeds = [seed for seed in seeds if seed < selection.seeds]
                 break
 
 
