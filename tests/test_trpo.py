@@ -101,6 +101,18 @@ def test_the_meta_gradient_is_second_order_and_matches_finite_differences(name, 
 
 
 @both
+@pytest.mark.parametrize("dense", [False, True])
+def test_only_the_dense_objective_learns_from_goals_that_are_out_of_reach(name, dense):
+    task = FixedGoals([[3.0, 0.0], [0.0, 3.0]], horizon=5)
+    trainer = trainer_of(name, task, dense_objective=dense)
+    before = [values.clone() for values in trainer.method.parameters()]
+    for _ in range(3):  # the line search may refuse a step
+        trainer.collect()
+        trainer.update()
+    assert all(map(torch.equal, before, trainer.method.parameters())) != dense
+
+
+@both
 def test_adapting_improves_the_return_on_two_opposite_goals(name):
     goals = [[0.25, 0.0], [-0.25, 0.0]]
     task = FixedGoals(goals, horizon=10, steps=16000, test_episodes=21, test_repeats=10)
