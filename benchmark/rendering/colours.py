@@ -1,8 +1,6 @@
 """A colour for each method, the same in every figure."""
 
 import zlib
-from collections.abc import Iterator
-from itertools import cycle
 from typing import TypeAlias
 
 import seaborn as sns
@@ -36,6 +34,7 @@ def of(method: str) -> Colour:
     return OF_METHOD.get(method, OF_NEW_METHODS[zlib.crc32(method.encode()) % len(OF_NEW_METHODS)])
 
 
-def others(taken: list[Colour]) -> Iterator[Colour]:
-    """Colours for lines that have none of their own, with the most distinct first."""
-    return cycle([PALETTE[i] for i in (0, 2, 4, 7, 9, 1, 5, 8, 6, 3) if PALETTE[i] not in taken])
+def shades(method: str) -> list[Colour]:
+    """A method's colour, then a darker and a lighter shade of it, for its variants."""
+    colour = of(method)
+    return [colour, sns.set_hls_values(colour, l=0.2), sns.set_hls_values(colour, l=0.66)]

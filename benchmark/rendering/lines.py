@@ -27,7 +27,8 @@ AXIS = {
     "episode": "Episode",
 }
 CONTROL_DASHES = {"random_policy": (1, 2), "zero_action": (5, 3)}
-DASHES = [(4, 1.5), (1.5, 1.5), (5, 1.5, 1, 1.5)]
+DASHES = [(4, 1.5), (1.5, 1.5)]
+MARKERS = "os^DvPX"
 FAINT: dict[str, Any] = {"linestyle": ":", "marker": ".", "linewidth": 1, "alpha": 0.5}
 LINEAR_UP_TO = {"step": 1, "seconds": 0.01}  # these axes are logarithmic, but include 0
 
@@ -97,17 +98,21 @@ def draw(points: pd.DataFrame, selection: Selection) -> Figure:
 
 
 def line_styles(points: pd.DataFrame) -> dict[str, dict[str, Any]]:
-    """A method's first line has its colour. Its others are dashed, so that overlaps show."""
-    first = points.drop_duplicates("method").set_index("line").method
-    own = {line: colours.of(method) for line, method in first.items()}
-    spare, dashes = colours.others(list(own.values())), cycle(DASHES)
-    return {
-        line: {
-            "color": own.get(line) or next(spare),
-            "dashes": CONTROL_DASHES.get(first[line], ()) if line in own else next(dashes),
-        }
-        for line in points.line.unique()
-    }
+    """A method keeps its colour. Its further lines differ in shade, dashes and marker."""
+    styles = {}
+    for method, labels in points.groupby("method").line.unique().items():
+        first, *further = labels
+        styles[first] = {"color": colours.of(method), "dashes": CONTROL_DASHES.get(method, ())}
+        shades = colours.shades(method)
+        for n, (label, dashes, marker) in enumerate(zip(further, cycle(DASHES), cycle(MARKERS))):
+            styles[label] = {
+                "color": shades[(n + 1) % len(shades)],
+                "dashes": dashes,
+                "marker": marker,
+                "markerfacecolor": "white",
+                "markevery": (n % 3, 3),  # staggered, so that lines which overlap all show
+            }
+    return styles
 
 
 def draw_line(
@@ -120,7 +125,8 @@ def draw_line(
         axes.axhline(line["mean"].iloc[0], linewidth=1, label=label, **style)
     else:
         axes.plot(line.x, line["mean"], linewidth=1.6, label=label, **style)
-        axes.fill_between(line.x, line.low, line.high, color=colour, alpha=0.15, linewidth=0)
+        alpha = 0.1 if "marker" in style else 0.15  # bands of one hue would add up
+        axes.fill_between(line.x, line.low, line.high, color=colour, alpha=alpha, linewidth=0)
     if line.paper.notna().any():
         axes.plot(line.x, line.paper, color=colour, **FAINT)
 
