@@ -50,23 +50,27 @@ budgets:
       encoder_width: 64
       encoder_depth: 2
       latent_size: 2
-      kl_weight: 0.3
+      kl_weight: 3
+      variance_unit: 10
       lr: 0.001
       value_unit: 100
       target_rate: 0.02
       transitions_per_task: 32
-      collected_tasks: 20
+      context_size: 256
+      collected_tasks: 12
       prior_steps: 400
-      posterior_steps: 200
+      posterior_steps: 600
       prior_episodes: 14
       updates: 200
       capacity: 50000
-    cavia: {latent_size: 5}
+    maml: {collected_tasks: 20}
+    cavia: {collected_tasks: 20, latent_size: 5}
   paper:
     all: {steps: 2508000, scores: 50, updates: 1000, gate_width: 100, capacity: 200000}
 
 departures:
   - As in the released code, critics train on a dense reward. Contexts, scores, MAML and CAVIA use the sparse one.
   - The standard budget has smaller networks and batches, and a higher learning rate.
+  - At the standard budget a training context has 256 transitions, and more episodes explore with z from the prior.
   - A held-out task's context is all that the agent has gathered on it, not 100 transitions.
   - FCRL's, MAML's and CAVIA's settings are not in the paper or its code.
