@@ -154,7 +154,7 @@ def test_supervised_methods_and_settings_hold_up_no_rl_experiment():
 def test_methods_are_compared_at_equal_steps_and_experiments_share_runs(budget):
     main, *others = (
         select(name, parse({"budget": budget})).cells
-        for name in ("moenp_fig7", "moenp_schedule", "moenp_fig9")
+        for name in ("moenp_fig7", "moenp_schedule", "moenp_fig9", "moenp_gate")
     )
     assert len({(cell.task, cell.settings["steps"]) for cell in main}) == len(RL_TASKS)
     for cells in others:
