@@ -99,7 +99,7 @@ def draw(points: pd.DataFrame, selection: Selection) -> Figure:
 
 def line_styles(points: pd.DataFrame) -> dict[str, dict[str, Any]]:
     """A method keeps its colour. Its further lines differ in shade, dashes and marker."""
-    styles = {}
+    styles: dict[str, dict[str, Any]] = {}
     for method, labels in points.groupby("method").line.unique().items():
         first, *further = labels
         styles[first] = {"color": colours.of(method), "dashes": CONTROL_DASHES.get(method, ())}
