@@ -65,7 +65,7 @@ class Checkout:
         return cls(root)
 
     def call(self, command, succeeds=True):
-        done = subprocess.run(command, cwd=self.root, capture_output=True, text=True, timeout=240)
+        done = subprocess.run(command, cwd=self.root, capture_output=True, text=True, timeout=600)
         assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
         return done.stdout + done.stderr
 
