@@ -152,9 +152,9 @@ def test_supervised_methods_and_settings_hold_up_no_rl_experiment():
 
 @pytest.mark.parametrize("budget", ["smoke", "standard", "paper"])
 def test_methods_are_compared_at_equal_steps_and_experiments_share_runs(budget):
+    sharing = ("moenp_schedule", "moenp_fig9", "moenp_gate")
     main, *others = (
-        select(name, parse({"budget": budget})).cells
-        for name in ("moenp_fig7", "moenp_schedule", "moenp_fig9", "moenp_gate")
+        select(name, parse({"budget": budget})).cells for name in ("moenp_fig7", *sharing)
     )
     assert len({(cell.task, cell.settings["steps"]) for cell in main}) == len(RL_TASKS)
     for cells in others:
@@ -162,6 +162,7 @@ def test_methods_are_compared_at_equal_steps_and_experiments_share_runs(budget):
     if budget == "paper":
         efforts = experiment("moenp_fig7").paper_effort
         assert all(cell.settings["steps"] == efforts[cell.task].steps for cell in main)
+        assert all(experiment(n).paper_effort.items() <= efforts.items() for n in sharing)
 
 
 @pytest.mark.parametrize(

@@ -66,6 +66,13 @@ def matching(rows: pd.DataFrame, where: dict[str, object], method: str) -> pd.Da
     return rows
 
 
+def at_last_step(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each cell's own last step: one that does not train has only step 0."""
+    if "step" not in rows:
+        return rows
+    return rows[rows.step == rows.groupby(["variant", "method"]).step.transform("max")]
+
+
 def derived(rows: pd.DataFrame) -> pd.DataFrame:
     mse, log_likelihood = (rows[rows.metric == name] for name in ("mse", "log_likelihood"))
     return pd.concat(

@@ -4,6 +4,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
+from benchmark.analysis.frames import at_last_step
 from benchmark.analysis.statistics import describe, significant_winner
 from benchmark.errors import UserError
 from benchmark.experiments import Column, Experiment
@@ -65,9 +66,7 @@ def shown_in(column: Column, rows: pd.DataFrame) -> pd.DataFrame:
     rows = rows[rows.metric == column.metric]
     for condition, value in column.where.items():
         rows = rows[rows[condition] == value]
-    if "step" in rows:
-        rows = rows[rows.step == rows.groupby(["variant", "method"]).step.transform("max")]
-    return rows
+    return at_last_step(rows)
 
 
 def winners(scores: pd.DataFrame, experiment: Experiment) -> set[Winner]:

@@ -19,9 +19,7 @@ EXPERT_COLOURS = [colours.of("moe_np"), *PALETTE[4:], *PALETTE[2:4]]
 def points_of(results: Results) -> pd.DataFrame:
     """The first seed, so that nobody picks the picture. The truth stands for the oracle."""
     examples = frames.examples(results.selection, results.shelf)
-    first = examples[examples.seed == 0]
-    if "step" in first:  # early records lack it
-        first = first[first.step == first.groupby(["variant", "method"]).step.transform("max")]
+    first = frames.at_last_step(examples[examples.seed == 0])
     methods = first[first.method != "oracle"]
     return first if methods.empty else methods
 
