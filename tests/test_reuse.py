@@ -88,6 +88,10 @@ def test_verify_passes_other_seeds_of_the_same_cell_and_fails_a_shifted_one(caps
         verify(parse({}))
     (line,) = (line for line in capsys.readouterr().out.splitlines() if "DIFFERS" in line)
     assert "MAML" in line
+    table = pd.read_csv(SOURCE_ROOT / "results/published/moenp_table1.csv")
+    mse = table.query("method == 'maml' and metric == 'mse'")["mean"].item()
+    assert "×10³" in line
+    assert f" {1000 * mse:.4g} ± " in line
     verify(parse({"methods": "cnp"}))
 
 

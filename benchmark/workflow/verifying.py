@@ -70,7 +70,8 @@ def comparisons(options: Options) -> Iterator[Comparison]:
             shipped = scores(selection.runs_of(entry), spec, SHIPPED)
             if column := main_column(spec, shipped):
                 seen.add(own[0].cell.key)
-                values = (shown_in(column, each).value for each in (scores(own, spec), shipped))
+                both = (scores(own, spec), shipped)
+                values = (column.scale * shown_in(column, each).value for each in both)
                 name = ", ".join(filter(None, [entry.label, entry.variant]))
                 yield Comparison(selection.experiment, name, column.heading, *values)
 
