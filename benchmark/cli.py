@@ -11,7 +11,8 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from benchmark.errors import UserError, choose, reported
+from benchmark.console import launch
+from benchmark.errors import UserError, choose
 from benchmark.paths import PACKAGE, use_data_dir
 
 app = typer.Typer(
@@ -167,5 +168,4 @@ def parse_assignments(texts: list[str]) -> dict[str, Any]:
 
 def main() -> None:
     logging.basicConfig(level=logging.INFO, format="%(message)s")
-    with reported():
-        app(prog_name="npsuite")
+    launch(app, "npsuite")

@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from benchmark.errors import UserError, reported
+from benchmark.console import launch
+from benchmark.errors import UserError
 from benchmark.files import write_atomically
 from benchmark.selections import output_paths
 from benchmark.workflow import plans
@@ -95,5 +96,4 @@ def publish(context: typer.Context, names: list[str]) -> None:
 
 
 def main() -> None:
-    with reported():
-        app()
+    launch(app)

@@ -1,0 +1,14 @@
+"""Running a command line, for `npsuite` and for the workflow's jobs."""
+
+import warnings
+
+import typer
+
+from benchmark.errors import reported
+
+
+def launch(app: typer.Typer, name: str | None = None) -> None:
+    # gpytorch raises this as it is imported, and a user can do nothing about it.
+    warnings.filterwarnings("ignore", "`torch.jit.script` is deprecated")
+    with reported():
+        app(prog_name=name)
