@@ -1,7 +1,19 @@
+import os
+import tempfile
+
 import pytest
 from support import Checkout
 
 from benchmark.running import process
+
+
+def pytest_collection(session):
+    """Leave the user's folder, so that their plug-ins and results change no test."""
+    config = session.config
+    empty = tempfile.TemporaryDirectory()
+    os.chdir(empty.name)
+    config.add_cleanup(empty.cleanup)
+    config.add_cleanup(lambda: os.chdir(config.invocation_params.dir))
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -61,7 +61,7 @@ def test_the_exact_gp_has_gpytorchs_posterior_for_each_output(kernel):
         assert_close(ours.variance[..., output], variance[output])
 
 
-def test_the_sparse_gp_has_gpytorchs_posterior():
+def test_the_sparse_gp_has_gpytorchs_mean_and_the_closed_form_variance():
     gp = perturbed("rbf", Shapes(3, 1), sparse=True, inducing_points=6)
     context, x = make_points(tasks=1), make_points(tasks=1, seed=1).x
     ours = gp(Points.of(context.x, context.y[..., :1]), x)
@@ -71,8 +71,15 @@ def test_the_sparse_gp_has_gpytorchs_posterior():
     theirs = Reference(context.x[0], context.y[0, :, 0], None, gp.noise.flatten())
     theirs.kernel = kernels.InducingPointKernel(base, gp.inducing.data, theirs.likelihood)
     with gpytorch.settings.sgpr_diagonal_correction(False):
-        expected = theirs.predict(x[0])
-    assert_close((ours.mean.flatten(), ours.variance.flatten()), expected, rtol=1e-3, atol=1e-4)
+        mean, _ = theirs.predict(x[0])
+    assert_close(ours.mean.flatten(), mean, rtol=1e-3, atol=1e-4)
+
+    # gpytorch's versions differ on the variance, so it is written out as in Titsias (2009).
+    uu, uc, ux = (base(gp.inducing, to).to_dense() for to in (gp.inducing, context.x[0], x[0]))
+    noise = gp.noise.flatten()
+    explained = ux.T @ (uu.inverse() - (uu + uc @ uc.T / noise).inverse()) @ ux
+    variance = base.outputscale - explained.diag() + noise
+    assert_close(ours.variance.flatten(), variance, rtol=1e-3, atol=1e-4)
 
 
 @every_kernel

@@ -29,8 +29,10 @@ every_selection = pytest.mark.parametrize("selection", SELECTIONS, ids=lambda s:
 
 
 @pytest.fixture(autouse=True)
-def _in_the_checkout(monkeypatch):
-    monkeypatch.chdir(SOURCE_ROOT)
+def _beside_the_shipped_files(folder):
+    """Not in the checkout itself, where a user's plug-ins would join ours."""
+    for name in ("results", "figures", "docs", "README.md"):
+        (folder / name).symlink_to(SOURCE_ROOT / name)
 
 
 def rerun(cell):
