@@ -2,7 +2,6 @@ import os
 import tempfile
 
 import pytest
-from support import Checkout
 
 from benchmark.running import process
 
@@ -31,4 +30,6 @@ def folder(tmp_path, monkeypatch):
 @pytest.fixture
 def checkout(tmp_path):
     """A copy of the source, in a path that a careless shell command would trip over."""
+    from support import Checkout  # it lists the tasks, so not before we leave the user's folder
+
     return Checkout.copy_to(tmp_path / "my $HOME's (copy)")
