@@ -2,7 +2,9 @@ title: "MoE-NP, Figure 7: meta-reinforcement learning"
 caption: >-
   Return of one episode on held-out tasks, after gathering a context on them and before. All methods
   have equal environment steps. Out of distribution (OOD) are 5 goals between the point robot's arcs.
-  Blind has no task latent, and the oracle knows the goal. The paper's values appear only in its plots.
+  Blind has no task latent, and the oracle knows the goal. MoE-NP has the gate of Eq. 14; read its
+  point-robot result beside moenp_gate, which has the released code's. The paper's values appear only
+  in its plots.
 group: moenp
 
 task: {Point robot: point_robot, Cheetah: cheetah, Humanoid: humanoid}
