@@ -39,11 +39,8 @@ def rerun(cell):
     return f"{cell.method} on {cell.task} has changed. Rerun and publish: {cell.run(0).command}"
 
 
-def test_the_readme_names_the_experiments_that_are_not_published():
-    readme = " ".join((SOURCE_ROOT / "README.md").read_text("utf-8").split())
-    (admitted,) = re.findall(r"No results are shipped for (.*?)\.", readme)
-    published = [selection.experiment for selection in SELECTIONS]
-    assert sorted(published + re.findall(r"`(\w+)`", admitted)) == experiment_names()
+def test_every_experiment_is_published():
+    assert sorted(selection.experiment for selection in SELECTIONS) == experiment_names()
 
 
 @every_cell
