@@ -6,7 +6,7 @@ caption: >-
 group: moenp
 
 task: cheetah
-methods: [pearl, moe_np, random_policy, zero_action]
+methods: [pearl, fcrl, moe_np, random_policy, zero_action]
 seeds: 4
 variants:
   changing: {final_only: false}
