@@ -138,6 +138,8 @@ def test_a_label_stays_text():
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
 def test_tables_compile(folder):
+    if subprocess.run(["kpsewhich", "booktabs.sty", "adjustbox.sty"]).returncode:
+        pytest.skip("needs LaTeX's packages booktabs and adjustbox")
     awkward = Table("t", AWKWARD, [{"Method": "[x]"}, {"Method": AWKWARD}], AWKWARD).latex()
     preamble = r"\documentclass{article}\usepackage{booktabs,adjustbox}\begin{document}"
     tables = SOURCE_ROOT.glob("results/published/*.tex")
