@@ -88,7 +88,13 @@ PYTHON = cifar_files("cifar-10-batches-py/{}", python_2_batch)
 
 @pytest.mark.parametrize(
     "pattern",
-    ["MNIST/raw/{}-images-idx3-ubyte", "mnist/{}-images-idx3-ubyte.gz", "{}-images.idx3-ubyte"],
+    [
+        "MNIST/raw/{}-images-idx3-ubyte",
+        "mnist/{}-images-idx3-ubyte.gz",
+        "{}-images.idx3-ubyte",
+        "{0}-images-idx3-ubyte/{0}-images-idx3-ubyte",
+        "mnist/{0}-images.idx3-ubyte/{0}-images.idx3-ubyte",
+    ],
 )
 def test_mnist_in_every_layout(put, pattern):
     pack = gzip.compress if pattern.endswith(".gz") else bytes
@@ -148,8 +154,13 @@ PARTITION = {celeba.PARTITION: b"000001.jpg 0\n000002.jpg 2\n000003.jpg 1\n00000
             celeba.PARTITION: b"\xef\xbb\xbf"
             + PARTITION[celeba.PARTITION].replace(b"\n", b" \r\n\r\n")
         },
+        {f"img_align_celeba/{name}": content for name, content in FACES.items()}
+        | {
+            "list_eval_partition.csv": b"image_id,partition\r\n"
+            + PARTITION[celeba.PARTITION].replace(b" ", b",")
+        },
     ],
-    ids=["folder", "zip", "saved on Windows"],
+    ids=["folder", "zip", "saved on Windows", "Kaggle"],
 )
 def test_celeba_is_cropped_split_and_decoded_only_once(put, files, monkeypatch):
     put(files)

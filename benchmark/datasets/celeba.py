@@ -13,6 +13,7 @@ from benchmark.datasets.store import Dataset, Images
 Folder: TypeAlias = Path | zipfile.Path
 
 FOLDER, PARTITION = "img_align_celeba", "list_eval_partition.txt"
+KAGGLES_PARTITION = "list_eval_partition.csv"
 PARTS = {"train": ("0", "1"), "test": ("2",)}  # validation images follow the training ones
 ALIGNED_SIZE = (178, 218)
 
@@ -28,7 +29,7 @@ class CelebA(Dataset):
 
     def files(self) -> list[Path]:
         pictures = self.find([f"{FOLDER}/{FOLDER}", FOLDER, f"{FOLDER}.zip"])
-        partition = self.find([PARTITION])
+        partition = self.find([PARTITION, KAGGLES_PARTITION])
         return [pictures, partition] if pictures and partition else []
 
     def decode(self, files: list[Path]) -> dict[str, Images]:
@@ -58,7 +59,9 @@ def parts_in(partition: str) -> dict[str, str]:
     """Each file's part, in the order of the files' names."""
     part_of = {}
     for number, line in enumerate(partition.splitlines(), 1):
-        match line.split():
+        match line.replace(",", " ").split():
+            case ["image_id", "partition"] if number == 1:
+                pass
             case [name, "0" | "1" | "2" as part]:
                 part_of[name] = part
             case [_, *_]:

@@ -26,7 +26,11 @@ class MNIST(Dataset):
 
     def file(self, split: str) -> Path | None:
         endings = ("-idx3-ubyte", ".idx3-ubyte", "-idx3-ubyte.gz")
-        return self.find(f"{PREFIXES[split]}-images{ending}" for ending in endings)
+        names = [f"{PREFIXES[split]}-images{ending}" for ending in endings]
+        found = self.find(names)
+        if found and found.is_dir():  # Kaggle's copy has a folder for each file
+            return self.find(f"{found.name}/{name}" for name in names)
+        return found
 
     def files(self) -> list[Path]:
         return list(filter(None, map(self.file, PREFIXES)))
