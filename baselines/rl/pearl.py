@@ -28,17 +28,23 @@ class PEARLSettings(SACSettings):
     """Multiplies each transition's variance, so that a product of many can be as wide as p(z)."""
     kl_weight: float = Field(0.1, ge=0)
     """β, on the KL from z's posterior to its prior, summed over the tasks of an update."""
+    context_next_state: bool = False
+    """Whether contexts hold the next state, as in PEARL's paper. In its code they do not."""
 
 
 class ContextEncoder(nn.Module):
     def __init__(self, settings: PEARLSettings, spaces: Spaces, outputs: int) -> None:
         super().__init__()
         hidden = [settings.encoder_width] * settings.encoder_depth
-        self.body = MLP(spaces.state + spaces.action + 1, *hidden)
+        self.sees_next_state = settings.context_next_state
+        states = 2 if self.sees_next_state else 1
+        self.body = MLP(states * spaces.state + spaces.action + 1, *hidden)
         self.head = nn.Linear(settings.encoder_width, outputs)
 
     def embed(self, context: Transitions) -> Tensor:
         seen = [context.state, context.action, context.reward.unsqueeze(-1)]
+        if self.sees_next_state:
+            seen.append(context.next_state)
         return self.body(torch.cat(seen, dim=-1)).relu()
 
     def forward(self, context: Transitions) -> Tensor:
