@@ -1,7 +1,8 @@
-from benchmark.listing import target_listing
+from benchmark.config.listing import target_listing
+from benchmark.workflow.closing import print_failures, print_results
 from benchmark.workflow.wiring import RULES, Wiring
 
-wiring = Wiring(config, workflow)
+wiring = Wiring(workflow)
 
 
 rule help:
@@ -36,8 +37,8 @@ rule unknown_target:
 
 
 onsuccess:
-    wiring.print_results()
+    print_results(wiring)
 
 
 onerror:
-    wiring.print_failures()
+    print_failures(wiring)

@@ -6,7 +6,7 @@ dependencies:
   - pytorch-cpu>=2.10 # for a GPU, replace with pytorch-gpu
   - gpytorch
   - gymnasium>=1.0
-  - mujoco-python<5 # later versions drop an attribute that gymnasium's cheetah uses
+  - mujoco-python>=3.6,<5 # pyproject.toml gives the reasons
   - imageio # gymnasium's MuJoCo environments import it
   - pandas
   - seaborn

@@ -1,19 +1,18 @@
 """The `npsuite` command. Each command imports what it needs, so that `--help` is quick."""
 
 import logging
-import os
 import re
-import sys
-import time
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from benchmark.console import launch
+from benchmark.commands.console import launch
+from benchmark.config import reader
+from benchmark.config.cells import DEVICES, MAX_SEEDS
 from benchmark.errors import UserError, choose
-from benchmark.paths import PACKAGE, use_data_dir
+from benchmark.paths import use_data_dir
 
 app = typer.Typer(
     help="Rerun the tables and figures of neural-process papers.",
@@ -43,34 +42,14 @@ def run(
     force: Annotated[bool, Option("--force", help="Train again if there is a record.")] = False,
 ) -> None:
     """Train and score one method on one task, without Snakemake."""
-    from benchmark.running.runs import DEVICES, assignments
-
     seeds, overrides = parse_seeds(seed), parse_assignments(changes or [])
     device = choose("device", device, DEVICES)
 
-    from benchmark.resolving import resolve
-    from benchmark.running.runner import execute
-    from benchmark.workflow.planning import experiments_using
-    from benchmark.workflow.supplies import Supplies
+    from benchmark.commands.run import run_cell
+    from benchmark.config.resolving import resolve
 
-    cell = resolve(task, method, budget, overrides, split)
-    if cell.changes:
-        users = ", ".join(experiments_using(cell))
-        print(
-            f"With {' '.join(assignments(cell.changes))}, this is a different run from the usual."
-        )
-        print(
-            f"It is a part of {users}."
-            if users
-            else "The config key `settings` puts it in a table."
-        )
     use_data_dir(data_dir)
-    supplies = Supplies(download=True)
-    supplies.prepare([cell])
-    cell = supplies.supplied(cell)
-    runs = [cell.run(seed) for seed in seeds]
-    for record in execute(runs, device, redo_before=time.time() if force else 0):
-        print(record, flush=True)
+    run_cell(resolve(task, method, budget, overrides, split), seeds, device, force)
 
 
 @app.command(context_settings={"ignore_unknown_options": True})
@@ -80,15 +59,9 @@ def make(
     ] = None,
 ) -> None:
     """Run the packaged workflow in the current folder."""
-    words: list[str] = []
-    for word in arguments or []:
-        if words and words[-1].endswith(",") and not re.search("^-|=", word):
-            words[-1] += word  # the shell split `methods=CNP, MoE-NP` at the space
-        else:
-            words.append(word)
-    snakefile = PACKAGE / "workflow" / "Snakefile"
-    command = [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(snakefile), *words]
-    os.execv(sys.executable, command)
+    from benchmark.commands.make import make
+
+    make(arguments or [])
 
 
 @app.command("list")
@@ -96,7 +69,7 @@ def list_names(
     name: Annotated[str | None, Argument(help="A task or method, to list its settings.")] = None,
 ) -> None:
     """List the targets, tasks and methods."""
-    from benchmark.listing import full_listing, settings_listing
+    from benchmark.config.listing import full_listing, settings_listing
 
     print(settings_listing(name) if name else full_listing())
 
@@ -110,11 +83,11 @@ def cost(
     data_dir: DataDir = None,
 ) -> None:
     """Estimate the core-hours and memory of a target's missing runs, on this machine's CPU."""
-    from benchmark.workflow.options import parse
+    from benchmark.config.options import parse
 
     options = parse({"budget": budget, "seeds": seeds} | ({"methods": methods} if methods else {}))
 
-    from benchmark.workflow.costing import missing_runs, report
+    from benchmark.commands.cost import missing_runs, report
 
     use_data_dir(data_dir)
     print(report(missing_runs(target, options)))
@@ -131,15 +104,12 @@ def check(file: Path) -> None:
 @app.command()
 def speed(device: Device = "cpu") -> None:
     """Time npsuite beside other libraries and beside the hardware's limit."""
-    from benchmark.running.runs import DEVICES
     from benchmark.speed.report import report
 
     print(report(choose("device", device, DEVICES)))
 
 
 def parse_seeds(text: str) -> list[int]:
-    from benchmark.running.runs import MAX_SEEDS
-
     seeds: set[int] = set()
     for part in text.split(","):
         match = re.fullmatch(r"\s*(\d+)(?:-(\d+))?\s*", part)
@@ -150,8 +120,6 @@ def parse_seeds(text: str) -> list[int]:
 
 
 def parse_assignments(texts: list[str]) -> dict[str, Any]:
-    import yaml
-
     settings = {}
     for text in texts:
         name, equals, value = (part.strip() for part in text.partition("="))
@@ -159,10 +127,7 @@ def parse_assignments(texts: list[str]) -> dict[str, Any]:
             raise UserError(f"Bad --set {text!r}. Write NAME=VALUE, as in lr=3e-4.")
         if name in settings:
             raise UserError(f"--set gives {name} twice.")
-        try:
-            settings[name] = yaml.safe_load(value)
-        except yaml.YAMLError:
-            raise UserError(f"Bad --set {text!r}. Write a list as in masses=[0.4,1.6].") from None
+        settings[name] = reader.parse(value, f"--set {name}")
     return settings
 
 

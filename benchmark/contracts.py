@@ -133,6 +133,8 @@ class Learner(nn.Module):
     """Its name in tables; by default, its file's name."""
     requires: ClassVar[tuple[str, ...]] = ()
     """Optional packages that it imports."""
+    revision: ClassVar[int] = 0
+    """Raise it after an edit that only a long run would show, to retire the earlier records."""
     capturable: ClassVar[bool] = False
     """Whether `update` keeps fixed shapes and never reads a tensor's value on the host."""
     noise: Generator
@@ -216,6 +218,8 @@ class Problem:
     settings: Settings
     requires: ClassVar[tuple[str, ...]] = ()
     """Packages, such as simulators, whose versions its records name."""
+    revision: ClassVar[int] = 0
+    """Raise it after an edit that only later batches would show, to retire the earlier records."""
     split: str = "test"
     """Or "validation". The referee sets it."""
 
@@ -223,7 +227,7 @@ class Problem:
         self.settings = settings
 
     def prepare_data(self, download: bool) -> None:
-        """Do the slow work on stored data, once. A task with any has the setting `generated`."""
+        """Do the slow work on stored data, once. Fetch them only if `download` is true."""
 
     def data_digest(self) -> str | None:
         """A hash of the stored data in use, which joins the identity of its runs."""

@@ -35,22 +35,28 @@ def warn(problem: str) -> None:
     print(f"npsuite: {problem}", file=sys.stderr)
 
 
+def refuse_newer(source: object, found: int, known: int) -> None:
+    if found > known:
+        raise UserError(f"{source} has format {found}; upgrade npsuite to read it.")
+
+
 def choose(kind: str, given: object, valid: Collection[str]) -> str:
     """The valid name that was meant, whatever its case or punctuation: MoE-NP is moe_np."""
     if isinstance(given, str) and given in valid:
         return given
     for name in valid:
-        if _letters(name) == _letters(given):
+        if letters(name) == letters(given):
             return name
     raise unknown(kind, given, valid)
 
 
 def unknown(kind: str, given: object, valid: Collection[str]) -> UserError:
-    by_letters = {_letters(name): name for name in valid}
-    nearest = difflib.get_close_matches(_letters(given), by_letters, n=1, cutoff=0.5)
+    by_letters = {letters(name): name for name in valid}
+    nearest = difflib.get_close_matches(letters(given), by_letters, n=1, cutoff=0.5)
     hint = f" Did you mean {by_letters[nearest[0]]!r}?" if nearest else ""
     return UserError(f"Unknown {kind} {given!r}.{hint}\nChoose from: {', '.join(valid)}.")
 
 
-def _letters(name: object) -> str:
+def letters(name: object) -> str:
+    """A name without its case and punctuation."""
     return re.sub(r"[\s_-]", "", str(name).casefold())

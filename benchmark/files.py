@@ -1,10 +1,12 @@
-"""Writing files so that a crash or a full disk leaves what was there before."""
+"""Writing files so that a crash, a full disk or a second process harms nothing."""
 
+import fcntl
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
-from benchmark.errors import UserError
+from benchmark.errors import UserError, warn
 
 
 def write_atomically(contents: Mapping[Path, str | bytes | memoryview]) -> None:
@@ -27,3 +29,18 @@ def write_atomically(contents: Mapping[Path, str | bytes | memoryview]) -> None:
     finally:
         for draft in filter(Path.exists, drafts.values()):
             draft.unlink()
+
+
+@contextmanager
+def locked(path: Path, before_waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
+    """Hold a lock that the operating system frees however the process ends."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            before_waiting()
+            fcntl.flock(file, fcntl.LOCK_EX)
+        except OSError as error:
+            warn(f"Files cannot be locked here ({error.strerror}), so start nothing twice at once.")
+        yield

@@ -3,12 +3,22 @@
 import os
 from pathlib import Path
 
+
+def followed(link: Path) -> Path:
+    """A symbolic link of the source. Git writes it as text where `core.symlinks` is off."""
+    is_text = link.is_file() and link.read_bytes().startswith(b"../")
+    return (link.parent / link.read_text()).resolve() if is_text else link
+
+
 PACKAGE = Path(__file__).resolve().parent
 SOURCE_ROOT = PACKAGE.parent
 RESULTS, FIGURES = Path("results"), Path("figures")
 PUBLISHED = "published"
-SHIPPED = str(PACKAGE / PUBLISHED)
-"""The shelf that comes with the package. As an absolute path, it is not under `RESULTS`."""
+SHIPPED = followed(PACKAGE / PUBLISHED)
+"""The published results that come with the package."""
+CACHE = Path(".snakemake/npsuite")
+"""Plans, traces of today's code, and decoded images. Deleting it loses no result."""
+PROJECT = ("benchmark", "baselines")
 PLUGINS = Path("plugins")
 PLUGIN_FOLDERS = {
     "baselines": "methods",

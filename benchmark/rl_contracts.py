@@ -136,6 +136,7 @@ class Environments(Protocol):
     def step(self, actions: Array, running: NDArray[np.bool_]) -> tuple[Array, Array]:
         """The next states, and columns of reward, dense reward and terminal.
 
+        An optional fourth column, truncated, ends an episode without making its state terminal.
         Rows that are not running are ignored, but must be finite.
         """
 
@@ -178,7 +179,8 @@ class RLTask(Problem):
     def environment(self) -> "Env[Any, Any]":
         """With actions in [−1, 1]. `reset(options={"task": …})` gives it one of `tasks`.
 
-        A step's info may hold a `dense_reward`. The referee ends episodes at the horizon.
+        A step's info may hold a `dense_reward`. An episode ends when it is terminated or
+        truncated, and at the horizon at the latest.
         """
         raise NotImplementedError
 

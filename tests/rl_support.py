@@ -1,13 +1,13 @@
 import torch
 
-from benchmark import catalog
-from benchmark.checks.subjects import AgentSubject
+from benchmark.checks.miniatures import SmallAgent
+from benchmark.config import catalog
 from benchmark.tasks.point_robot import PointRobot, PointRobotSettings
 
 
 def trainer_of(name, task=None, seed=0, **settings):
     """A small agent, by default on short generated episodes."""
-    return AgentSubject(catalog.class_in(catalog.AGENTS, name), settings).trainer(task, seed)
+    return SmallAgent(catalog.class_in(catalog.AGENTS, name), settings).trainer(task, seed)
 
 
 class FixedGoals(PointRobot):

@@ -8,15 +8,20 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from benchmark import catalog
-from benchmark.checks.subjects import MethodSubject
+from benchmark.checks.miniatures import SmallMethod
+from benchmark.config import catalog
+from benchmark.config.resolving import resolve
+from benchmark.execution.runner import execute
 from benchmark.paths import SOURCE_ROOT
-from benchmark.resolving import resolve
-from benchmark.running.runner import execute
+from benchmark.store.runs import Run
 
 SUPERVISED_TASKS = [task for task in catalog.task_names() if not catalog.is_rl(task)]
 RL_TASKS = [task for task in catalog.task_names() if catalog.is_rl(task)]
 NPSUITE = [sys.executable, "-m", "benchmark"]
+GUIDE = re.findall(
+    r"```(\w+)\n(.*?)```", (SOURCE_ROOT / "docs/extending.md").read_text("utf-8"), re.DOTALL
+)
+GUIDE_FILES = {name[1]: text for _, text in GUIDE if (name := re.match(r"# (plugins/\S+)\n", text))}
 
 
 def available(name, task=None):
@@ -28,7 +33,7 @@ def available(name, task=None):
 
 def make_method(name, shapes=None, **settings):
     """A small method in float64."""
-    return MethodSubject(available(name), settings).made(shapes)
+    return SmallMethod(available(name), settings).made(shapes)
 
 
 def random_images(count, side, channels):
@@ -43,7 +48,15 @@ def binary_batch(images):
 
 
 def smoke_run(method="cnp", seed=0, task="acrobot", **settings):
-    return resolve(task, method, "smoke", settings).run(seed)
+    return Run(cell=resolve(task, method, "smoke", settings), seed=seed)
+
+
+def write(folder, files):
+    """A user's folder with these files."""
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return Checkout(folder)
 
 
 def finished(run, **options):
@@ -78,7 +91,7 @@ class Checkout:
     def scheduled(self, *words):
         """What a dry run would do, as a sorted list such as ["cnp:0", "moenp_table1"]."""
         output = self.snakemake("--dry-run", *words)
-        runs = re.findall(r"wildcards: .*method=(\w+), seeds?=([\d,]*\d)", output)
+        runs = re.findall(r"wildcards: .*method=(\w+), seeds?=([\d_]+)", output)
         return sorted([":".join(run) for run in runs] + re.findall(r"rule render_(\w+):", output))
 
     def edit(self, name, old, new):
@@ -86,5 +99,5 @@ class Checkout:
         assert old in text
         (self.root / name).write_text(text.replace(old, new))
 
-    def records(self, shelf="smoke"):
-        return sorted(self.root.glob(f"results/{shelf}/runs/*/*/*/record.json"))
+    def records(self, subfolder="smoke"):
+        return sorted(self.root.glob(f"results/{subfolder}/runs/*/*/*/record.json"))

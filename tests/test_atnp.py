@@ -7,18 +7,20 @@ from torch.distributions import Normal
 from torch.testing import assert_close
 
 from baselines.atnp import product
-from benchmark.checks.subjects import make_batch, make_points
+from benchmark.checks.miniatures import make_batch, make_points
+from benchmark.config.options import parse
+from benchmark.config.resolving import resolve
 from benchmark.errors import UserError
-from benchmark.resolving import build, resolve
+from benchmark.planning.rows import manifest_of
+from benchmark.running.building import build
+from benchmark.running.referee import Referee
 from benchmark.running.scoring import Scorer
 from benchmark.running.training import Trainer
-from benchmark.workflow.options import parse
-from benchmark.workflow.planning import select
 
 
 def trainer_of(method="atnp", **settings):
     run = smoke_run(method, task="gp_curves", **settings)
-    return Trainer(*build(run.cell), run.stream)
+    return Referee.of(run.cell, run.seed).trainer
 
 
 @pytest.mark.parametrize("weight", [0, 0.01, 0.5, 0.9, 1])
@@ -101,12 +103,12 @@ def test_the_expert_is_the_baseline_itself(expert):
 
 def test_the_experts_settings_can_be_changed():
     config = {"methods": "atnp", "settings": {"ATNP": {"expert": "TNP", "layers": 2}}}
-    (entry,) = select(
+    (row,) = manifest_of(
         "atnp_fig3", parse(config | {"settings": {"atnp": {"expert": "TNP"}}})
-    ).entries
-    assert entry.label == "ATNP (expert=tnp)"
-    (entry,) = select("atnp_fig3", parse(config)).entries
-    assert entry.cell.changes == {"expert": "tnp", "layers": 2}
+    ).rows
+    assert row.label == "ATNP (expert=tnp)"
+    (row,) = manifest_of("atnp_fig3", parse(config)).rows
+    assert row.cell.changes == {"expert": "tnp", "layers": 2}
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from torch import nn
 from torch.testing import assert_close
 
 from baselines.blocks.attention import Attention
-from benchmark.checks.subjects import make_points
+from benchmark.checks.miniatures import make_points
 from benchmark.contracts import Points
 
 

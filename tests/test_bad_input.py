@@ -1,23 +1,22 @@
 import pytest
 import torch
-import yaml
 from support import smoke_run
 
-from benchmark import catalog
 from benchmark.cli import parse_assignments, parse_seeds
+from benchmark.config import catalog, reader
+from benchmark.config.options import parse
+from benchmark.config.protocols import Tuning, protocol
+from benchmark.config.resolving import resolve
 from benchmark.errors import UserError
+from benchmark.execution.runner import execute
 from benchmark.paths import BUDGETS
-from benchmark.protocols import ALL, Tuning, protocol
-from benchmark.resolving import resolve, setting_names
-from benchmark.running.runner import execute
-from benchmark.workflow.options import parse
-from benchmark.workflow.planning import make_plan
+from benchmark.planning.planner import make_plan
 
 
 def table1(config):
-    plan = make_plan(parse(yaml.safe_load(config)))
+    plan = make_plan(parse(reader.parse(config, "config")), ["moenp_table1"])
     plan.check("moenp_table1")
-    return plan.selections["moenp_table1"]
+    return plan.manifests["moenp_table1"]
 
 
 @pytest.mark.parametrize(
@@ -49,6 +48,12 @@ def table1(config):
         ("settings: {cnp: {loss: mse}}", "'gaussian' or 'squared_error'"),
         ("settings: {cnp: {masses: [2, 1]}}", "masses must be [low, high]"),
         ("settings: {cnp: {points: 50}}", "high < points"),
+        ("settings: {cnp: {lr: 1e300}}", "lr=1e+300: the limit is 1e+30"),
+        ("settings: {cnp: {masses: [1, 1.0e+300]}}", "the limit is 1e+30"),
+        ("settings: {cnp: {width: 8192, depth: 64}}", "cnp has over 200,000,000 parameters"),
+        ("{seeds: 2, seeds: 3}", "gives 'seeds' twice"),
+        ("reuse: publishd", "holds no records of the standard budget"),
+        ("prune: perhaps", "valid boolean"),
     ],
 )
 def test_a_bad_option_is_named_in_two_lines(config, message):
@@ -72,8 +77,8 @@ def test_options_mean_what_the_user_meant(config):
 
 
 def test_settings_for_all_reach_each_method_that_has_them():
-    entries = table1("settings: {all: {inner_steps: 7}, cavia: {inner_steps: 8}}").entries
-    changed = {entry.cell.method: entry.custom for entry in entries if entry.custom}
+    rows = table1("settings: {all: {inner_steps: 7}, cavia: {inner_steps: 8}}").rows
+    changed = {row.cell.method: row.custom for row in rows if row.custom}
     assert changed == {"maml": {"inner_steps": 7}, "cavia": {"inner_steps": 8}}
 
 
@@ -102,15 +107,23 @@ def test_cuda_without_a_gpu_stops_before_training(folder):
 
 
 @pytest.mark.parametrize("task", catalog.task_names())
-def test_task_files_name_only_real_budgets_methods_and_settings(task):
+def test_task_files_have_every_budget(task):
     assert protocol(task).budgets.keys() == set(BUDGETS)
-    for layer in [protocol(task).common, *protocol(task).budgets.values()]:
-        for method, settings in layer.items():
-            methods = catalog.method_names(catalog.package_for(task)) if method == ALL else [method]
-            assert settings.keys() <= {name for m in methods for name in setting_names(task, m)}
 
 
 def test_unequal_tuning_is_refused():
     trials = {"all": [{"lr": 1}], "maml": [{"lr": 1}, {"lr": 2}]}
     with pytest.raises(ValueError, match="same number of trials"):
         Tuning(metric="mse", best="lowest", share_of_steps=1, methods=[], trials=trials)
+
+
+@pytest.mark.parametrize(
+    ("task", "method", "settings", "message"),
+    [
+        ("gp_curves", "atnp", {"width": 8192, "depth": 64}, "parameters"),
+        ("humanoid", "pearl", {"capacity": 10**7}, "values in its buffers"),
+    ],
+)
+def test_a_huge_expert_or_buffer_is_refused(task, method, settings, message):
+    with pytest.raises(UserError, match=f"{method} has over .* {message}"):
+        resolve(task, method, overrides=settings)

@@ -9,17 +9,17 @@ import pytest
 from scipy import stats
 from support import finished
 
-from benchmark import experiments
 from benchmark.analysis.verdicts import judged, verdict_on
-from benchmark.experiments import Experiment, experiment, experiment_names
-from benchmark.experiments.claims import Claim
+from benchmark.config import experiments
+from benchmark.config.claims import Claim
+from benchmark.config.experiments import Experiment, experiment, experiment_names
+from benchmark.config.options import parse
+from benchmark.planning.rows import manifest_of
 from benchmark.rendering import claims
+from benchmark.rendering.all_experiments import verdicts_and_report
 from benchmark.rendering.outputs import render, results_of
-from benchmark.rendering.overviews import overview_files
-from benchmark.workflow.options import parse
-from benchmark.workflow.planning import select
 
-OF = {"method": "a", "metric": "mse"}
+OF = {"method": "cnp", "metric": "mse"}
 NOISE = [0.01, -0.02, 0.015, -0.005]
 
 
@@ -40,33 +40,33 @@ def around(mean):
 @pytest.mark.parametrize(
     ("mean", "relation", "expected"),
     [
-        (0.5, {"below": {"method": ["b", "c"]}}, "holds"),
-        (1.5, {"below": {"method": ["b", "c"]}}, "contradicted"),
-        (1.0, {"below": {"method": ["b", "c"]}}, "inconclusive"),
-        (1.5, {"above": {"method": "b"}}, "holds"),
+        (0.5, {"below": {"method": ["np", "anp"]}}, "holds"),
+        (1.5, {"below": {"method": ["np", "anp"]}}, "contradicted"),
+        (1.0, {"below": {"method": ["np", "anp"]}}, "inconclusive"),
+        (1.5, {"above": {"method": "np"}}, "holds"),
         (1.5, {"above": 1.6}, "contradicted"),
-        (2.1, {"close_to": {"method": "c"}}, "holds"),
-        (2.1, {"close_to": {"method": "c"}, "margin_is_absolute": True}, "inconclusive"),
-        (1.5, {"close_to": {"method": "c"}}, "contradicted"),
-        (0.5, {"below": {"method": ["b", "absent"]}}, "not run"),
+        (2.1, {"close_to": {"method": "anp"}}, "holds"),
+        (2.1, {"close_to": {"method": "anp"}, "margin_is_absolute": True}, "inconclusive"),
+        (1.5, {"close_to": {"method": "anp"}}, "contradicted"),
+        (0.5, {"below": {"method": ["np", "tnp"]}}, "not run"),
     ],
 )
 def test_verdicts(mean, relation, expected):
-    found = verdict({"a": around(mean), "b": [1] * 4, "c": [2] * 4}, **relation)
+    found = verdict({"cnp": around(mean), "np": [1] * 4, "anp": [2] * 4}, **relation)
     assert found["verdict"] == expected
 
 
 def test_effects_are_paired_by_seed_and_their_intervals_corrected():
-    values = {"a": [1, 5, 9, 13], "b": [1.5, 5.6, 9.4, 13.5], "c": [3, 7.1, 11, 15.2]}
-    found = verdict(values, below={"method": ["b", "c"]})
-    expected = stats.ttest_rel(values["a"], values["b"]).confidence_interval(1 - 0.05 / 2)
+    values = {"cnp": [1, 5, 9, 13], "np": [1.5, 5.6, 9.4, 13.5], "anp": [3, 7.1, 11, 15.2]}
+    found = verdict(values, below={"method": ["np", "anp"]})
+    expected = stats.ttest_rel(values["cnp"], values["np"]).confidence_interval(1 - 0.05 / 2)
     assert (found["verdict"], found["seeds"], found["comparisons"]) == ("holds", 4, 2)
     assert [found["effect"], found["ci_low"], found["ci_high"]] == pytest.approx([-0.5, *expected])
 
 
 def test_one_seed_or_a_diverged_one_decides_nothing():
-    assert verdict({"a": [0]}, below=1)["verdict"] == "inconclusive"
-    found = verdict({"a": [*around(0), math.nan]}, below=1)
+    assert verdict({"cnp": [0]}, below=1)["verdict"] == "inconclusive"
+    found = verdict({"cnp": [*around(0), math.nan]}, below=1)
     assert (found["verdict"], found["seeds"], found["note"]) == (
         "inconclusive",
         4,
@@ -116,19 +116,19 @@ def test_a_bad_claim_is_refused(claim, problem):
 
 
 @pytest.fixture
-def selection(folder):
-    made = select("moenp_table1", parse({"budget": "smoke", "methods": "np,maml,cavia"}))
+def manifest(folder):
+    made = manifest_of("moenp_table1", parse({"budget": "smoke", "methods": "np,maml,cavia"}))
     for run in made.runs:
         finished(run)
     return made
 
 
-def test_a_verdict_names_its_budget_and_a_missing_method_is_not_run(selection):
-    results = results_of(selection)
+def test_a_verdict_names_its_budget_and_a_missing_method_is_not_run(manifest):
+    results = results_of(manifest)
     found = claims.verdicts({"moenp_table1": results})
     assert (found.verdict != "not run").sum() == 1
     assert "mean nothing" in found[found.verdict != "not run"].note.item()
-    reduced = replace(results, selection=selection.model_copy(update={"budget": "standard"}))
+    reduced = replace(results, manifest=manifest.model_copy(update={"budget": "standard"}))
     files = claims.files(claims.verdicts({"moenp_table1": reduced}))
     assert all("not refute" in text for text in files.values())
     assert files["claims.csv"].startswith("paper,claim,verdict,effect,ci_low,ci_high,seeds,budget,")
@@ -147,21 +147,21 @@ class Page(HTMLParser):
         self.text += data
 
 
-def test_users_text_stays_text_in_the_report_and_in_csv(selection, monkeypatch):
+def test_users_text_stays_text_in_the_report_and_in_csv(manifest, monkeypatch):
     hostile = '=1+1"><script>alert(1)</script> {{ 7 * 7 }}'
     spec = experiments.experiment("moenp_table1")
     for name in ("title", "caption"):
         monkeypatch.setattr(spec, name, hostile)
     monkeypatch.setattr(spec.claims[0], "says", hostile)
-    for entry in selection.entries:
-        entry.variant, entry.cell = hostile, entry.cell.model_copy(update={"label": hostile})
+    for row in manifest.rows:
+        row.variant, row.cell = hostile, row.cell.model_copy(update={"label": hostile})
     monkeypatch.setattr(spec, "claims", spec.claims[:1])
-    files = {path.name: text for path, text in overview_files([selection], "smoke").items()}
+    files = {path.name: text for path, text in verdicts_and_report([manifest], "smoke").items()}
     page = Page(files["report.html"])
     assert "script" not in dict(page.tags)
     assert page.text.count(hostile) > 10
     assert f"'{hostile}" in pd.read_csv(io.StringIO(files["claims.csv"])).claim.tolist()
-    assert set(pd.read_csv(io.StringIO(render(selection)[".csv"])).variant) == {f"'{hostile}"}
+    assert set(pd.read_csv(io.StringIO(render(manifest)[".csv"])).variant) == {f"'{hostile}"}
 
 
 def test_the_published_report_needs_no_other_file():

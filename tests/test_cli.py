@@ -6,10 +6,10 @@ import pytest
 from support import NPSUITE, finished, smoke_run
 from typer.testing import CliRunner
 
-from benchmark import catalog
 from benchmark.cli import app
-from benchmark.experiments import targets
-from benchmark.workflow import costing
+from benchmark.commands import cost
+from benchmark.config import catalog
+from benchmark.config.experiments import targets
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -34,8 +34,9 @@ def test_every_setting_has_a_meaning(name):
 def test_listing_and_the_snakefile_import_no_pytorch():
     script = """
 import sys
-from benchmark import cli, listing
-from benchmark.workflow import wiring
+from benchmark import cli
+from benchmark.config import listing
+from benchmark.workflow import closing, wiring
 listing.full_listing()
 print("torch" in sys.modules)
 """
@@ -58,8 +59,8 @@ def test_a_changed_run_says_whether_an_output_uses_it():
 
 def test_cost_adds_up_the_missing_runs(monkeypatch):
     finished(smoke_run("cnp", seed=1))
-    costs = {"cnp": costing.Cost(3600, 300), "np": costing.Cost(1800, 400)}
-    monkeypatch.setattr(costing, "in_a_fresh_process", lambda cell: costs[cell.method])
+    costs = {"cnp": cost.Cost(3600, 300), "np": cost.Cost(1800, 400)}
+    monkeypatch.setattr(cost, "in_a_fresh_process", lambda cell: costs[cell.method])
     lines = output_of("cost table1 --budget smoke --seeds 3 --methods cnp,np").splitlines()
     assert [line.split()[-3:] for line in lines[2:]] == [
         ["2", "2.000", "300"],
@@ -69,6 +70,6 @@ def test_cost_adds_up_the_missing_runs(monkeypatch):
 
 
 def test_cost_scales_the_timed_updates_to_the_budget(monkeypatch):
-    monkeypatch.setattr(costing.time, "process_time", lambda: 7.0)
-    monkeypatch.setattr(costing, "seconds_per_update", lambda *_: 0.5)
-    assert costing.probe(smoke_run(steps=1000).cell).seconds == 7 + 1000 * 0.5
+    monkeypatch.setattr(cost.time, "process_time", lambda: 7.0)
+    monkeypatch.setattr(cost, "seconds_per_update", lambda *_: 0.5)
+    assert cost.probe(smoke_run(steps=1000).cell).seconds == 7 + 1000 * 0.5

@@ -3,13 +3,14 @@
 import pytest
 from support import RL_TASKS, SUPERVISED_TASKS, available
 
-from benchmark import catalog
 from benchmark.checks import NotApplicableError, agents, checks_in, methods, rl_tasks, tables, tasks
 from benchmark.checks.inspection import assert_capturable, assert_imports_only_contracts
-from benchmark.checks.subjects import AgentSubject, MethodSubject
-from benchmark.experiments import experiment, experiment_names
+from benchmark.checks.miniatures import SmallAgent, SmallMethod
+from benchmark.config import catalog
+from benchmark.config.experiments import experiment, experiment_names
+from benchmark.config.resolving import resolve
 from benchmark.paths import SOURCE_ROOT
-from benchmark.resolving import build, resolve, task_of
+from benchmark.running.building import build, task_of
 from benchmark.running.training import Trainer
 
 UNTRAINED = ("oracle", "random_policy", "zero_action")
@@ -46,13 +47,13 @@ def apply(check, name, subject):
 @every_check_of(methods)
 @pytest.mark.parametrize(("name", "settings"), METHODS, ids=str)
 def test_a_method(name, settings, check):
-    apply(check, name, MethodSubject(available(name), settings))
+    apply(check, name, SmallMethod(available(name), settings))
 
 
 @every_check_of(agents)
 @pytest.mark.parametrize(("name", "settings"), AGENTS, ids=str)
 def test_an_agent(name, settings, check):
-    apply(check, name, AgentSubject(catalog.class_in(catalog.AGENTS, name), settings))
+    apply(check, name, SmallAgent(catalog.class_in(catalog.AGENTS, name), settings))
 
 
 @every_check_of(tasks)

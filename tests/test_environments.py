@@ -5,7 +5,8 @@ import torch
 from gymnasium.envs.mujoco.humanoid_v5 import mass_center
 from support import RL_TASKS
 
-from benchmark.resolving import resolve, task_of
+from benchmark.config.resolving import resolve
+from benchmark.running.building import task_of
 from benchmark.running.rl.episodes import Episodes, Lockstep
 from benchmark.running.rl.scoring import mean_return
 from benchmark.running.seeding import generator
@@ -129,3 +130,21 @@ def test_humanoid_goals_are_uniform_on_their_disc():
     assert goals.norm(dim=1).max() <= 0.2
     assert (goals.norm(dim=1) < 0.1).float().mean() == pytest.approx(1 / 4, abs=0.03)
     assert goals.mean(dim=0).abs().max() < 0.01
+
+
+def test_an_episode_ends_where_it_is_truncated_and_is_not_terminal_there(monkeypatch):
+    task = make("point_robot", horizon=9)
+    limited = gym.wrappers.TimeLimit(task.environment(), max_episode_steps=4)
+    monkeypatch.setattr(task, "environments", lambda: Lockstep(lambda: limited))
+    simulator = Episodes(task, drawn(task, "test", 1), generator("resets"), CPU)
+    episode = simulator.run(torch.tensor([0]), torch.ones_like)
+    assert (simulator.steps, episode.terminal.sum()) == (4, 0)
+
+
+def test_a_warning_of_mujocos_is_shown_and_leaves_no_file(folder, capsys):
+    cheetah = make("cheetah").environment()
+    cheetah.reset(seed=0)
+    cheetah.data.qvel[0] = np.nan
+    cheetah.step(np.zeros(6))
+    assert "MuJoCo warns" in capsys.readouterr().err
+    assert not list(folder.iterdir())

@@ -12,14 +12,15 @@ from scipy import stats
 from torch.testing import assert_close
 
 from baselines.blocks.gp import GaussianProcess, GPSettings
-from benchmark.checks.subjects import SHAPES, make_points
+from benchmark.checks.miniatures import SHAPES, make_points
+from benchmark.config.options import Options
+from benchmark.config.resolving import resolve
 from benchmark.contracts import Points, Shapes
-from benchmark.resolving import build, resolve
+from benchmark.planning.rows import manifest_of
+from benchmark.running.building import build
 from benchmark.running.scoring import scored_points
 from benchmark.running.seeding import generator
 from benchmark.tasks.gp_curves import KERNELS
-from benchmark.workflow.options import Options
-from benchmark.workflow.planning import select
 
 every_kernel = pytest.mark.parametrize(
     "kernel", get_args(GPSettings.model_fields["kernel"].annotation)
@@ -98,8 +99,8 @@ def test_one_point_and_duplicate_inputs_work_at_the_least_noise(kernel, sparse, 
 
 @pytest.fixture(scope="module")
 def benchmark():
-    (entry,) = select("gp_benchmark", Options(methods=["oracle"])).entries
-    return build(entry.cell)[0]
+    (row,) = manifest_of("gp_benchmark", Options(methods=["oracle"])).rows
+    return build(row.cell)[0]
 
 
 def gpytorch_kernel(prior, task):

@@ -1,7 +1,10 @@
+import tempfile
+from pathlib import Path
+
 import pytest
 from support import smoke_run
 
-from benchmark.running.identity import source_digest
+from benchmark.config.sources import source_digest
 
 METHOD = '''
 """A method."""
@@ -18,11 +21,12 @@ def f(x, *, n=None):
 def digest_with(tmp_path):
     def digest(**changed):
         files = {"method": METHOD, "other": "", "blocks/shared": "A = 1", "blocks/late": "g = 1"}
-        (tmp_path / "baselines/blocks").mkdir(parents=True, exist_ok=True)
+        root = Path(tempfile.mkdtemp(dir=tmp_path))
+        (root / "baselines/blocks").mkdir(parents=True)
         for name, text in files.items():
             text = changed.get(name.split("/")[-1], text)
-            (tmp_path / f"baselines/{name}.py").write_bytes(text.encode())
-        return source_digest(["baselines.method"], tmp_path)
+            (root / f"baselines/{name}.py").write_bytes(text.encode())
+        return source_digest(["baselines.method"], root)
 
     return digest
 

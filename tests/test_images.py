@@ -8,16 +8,18 @@ import pytest
 import torch
 from support import binary_batch, finished, random_images
 
+from benchmark.config.options import parse
+from benchmark.config.resolving import resolve
 from benchmark.errors import UserError
 from benchmark.paths import DATA_DIR_VARIABLE
+from benchmark.planning.data import StoredData
+from benchmark.planning.planner import make_plan
 from benchmark.rendering import completions
 from benchmark.rendering.outputs import render
-from benchmark.resolving import resolve, task_of
-from benchmark.running import replay
+from benchmark.running.building import task_of
 from benchmark.running.seeding import generator
-from benchmark.workflow.options import parse
-from benchmark.workflow.planning import select
-from benchmark.workflow.supplies import Supplies
+from benchmark.store.replay.supervised import data_readings
+from benchmark.store.runs import Run
 
 PHOTOS = random_images(10, 32, 3)
 FEW = {"training_images": 5, "validation_images": 2, "test_images": 2, "steps": 2, "width": 8}
@@ -36,8 +38,7 @@ def store(folder, images):
 
 def cell_of(split="test", centred=False):
     cell = resolve("cifar10", "cnp", overrides=FEW | {"centred": centred}, split=split)
-    task_of(cell).prepare_data(download=False)
-    return Supplies().supplied(cell)
+    return StoredData().attached(cell)
 
 
 def sources(points):
@@ -77,26 +78,25 @@ def test_the_images_in_use_and_no_others_decide_a_runs_identity(folder, image, c
     assert (cell_of().key != before.key) == counts
     if counts:
         with pytest.raises(UserError, match="have changed since it was planned"):
-            finished(before.run(0))
+            finished(Run(cell=before, seed=0))
 
 
 def test_replay_needs_no_data_and_only_smoke_runs_do_without(folder):
     cell = cell_of()
-    expected = replay.data_trace(cell)
+    expected = data_readings(cell)
     (folder / "data/data_batch_1.bin").unlink()
-    assert replay.data_trace(cell) == expected
+    assert data_readings(cell) == expected
     with pytest.raises(UserError, match="Only the smoke budget"):
         resolve("cifar10", "cnp", overrides={"generated": True})
 
 
 def made(name, **config):
-    selection = select(name, parse({"seeds": 1, "settings": {"all": FEW}, **config}))
-    supplies = Supplies()
-    supplies.prepare(selection.cells)
-    supplies.supply(selection)
-    for run in selection.runs:
+    manifest = make_plan(parse({"seeds": 1, "settings": {"all": FEW}, **config}), [name]).manifests[
+        name
+    ]
+    for run in manifest.runs:
         finished(run)
-    return render(selection)
+    return render(manifest)
 
 
 def test_rows_without_their_data_read_not_run_and_the_others_are_made():
@@ -124,6 +124,10 @@ def test_a_target_without_its_data_stops_but_a_group_goes_on(checkout):
     output = checkout.snakemake("moenp_fig4", *words, succeeds=False)
     assert "npsuite: There is no usable CIFAR-10 in my photos" in output
     assert "moenp_fig4" in checkout.scheduled("moenp", *words[1:])
+    by_path = ["results/standard/moenp_fig4.csv", *words]
+    assert "no usable CIFAR-10" in checkout.snakemake(*by_path, succeeds=False)
     (checkout.root / "my photos").mkdir()
     (checkout.root / "my photos/data_batch_1.bin").write_bytes(binary_batch(PHOTOS) * 400)
+    assert checkout.scheduled(*by_path) == ["cnp:0", "moenp_fig4"]
     assert checkout.scheduled("moenp_fig4", *words[1:]) == ["cnp:0", "moenp_fig4"]
+    assert not (checkout.root / "results").exists()

@@ -1,9 +1,9 @@
 import pytest
 from support import finished, smoke_run
 
-from benchmark.running import records
-from benchmark.running.attempts import Attempt
+from benchmark.execution.attempts import Attempt
 from benchmark.running.training import log_spaced
+from benchmark.store import records
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -31,13 +31,13 @@ def test_scoring_on_the_way_does_not_change_training():
 def test_a_resumed_run_has_the_whole_curve_once(stop):
     run = smoke_run("atnp", task="gp_curves")
     whole = finished(run)
-    run.record_path().unlink()
+    run.record_path.unlink()
     attempt = Attempt(run, "cpu")
     for _ in range(stop):
-        attempt.advance()
+        attempt.referee.advance()
     attempt.save()
     resumed = finished(run)
     assert resumed.tables == whole.tables
     seconds = resumed.facts["training_seconds_by_step"]
     assert (list(seconds), seconds["0"]) == (["0", "1", "10"], 0)
-    assert seconds["1"] == attempt.seconds_by_step["1"]
+    assert seconds["1"] == attempt.referee.seconds_by_step["1"]

@@ -7,7 +7,7 @@ from torch.nn.utils import parameters_to_vector, vector_to_parameters
 from torch.testing import assert_close
 
 from baselines.blocks.adaptation import AdaptationSettings, adapt
-from benchmark.checks.subjects import make_batch, make_points
+from benchmark.checks.miniatures import make_batch, make_points
 from benchmark.running.seeding import generator
 
 

@@ -9,7 +9,7 @@ from torch.testing import assert_close
 
 from baselines.blocks.gaussians import latent, sample, sample_for_prediction
 from baselines.fcrl import simclr_losses
-from benchmark.checks.subjects import make_batch, make_points, reseeded
+from benchmark.checks.miniatures import make_batch, make_points, reseeded
 from benchmark.contracts import Points
 from benchmark.running.seeding import generator
 

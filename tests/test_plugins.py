@@ -8,35 +8,24 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from support import Checkout, finished, smoke_run
+from support import GUIDE, GUIDE_FILES, finished, smoke_run, write
 
 from benchmark.checks.files import check_file
 from benchmark.errors import UserError
+from benchmark.execution.attempts import Attempt
 from benchmark.paths import SOURCE_ROOT
-from benchmark.running.attempts import Attempt
 from benchmark.running.seeding import generator
 from benchmark.trained import load
 
-GUIDE = re.findall(
-    r"```(\w+)\n(.*?)```", (SOURCE_ROOT / "docs/extending.md").read_text("utf-8"), re.DOTALL
-)
-FILES = {name[1]: text for _, text in GUIDE if (name := re.match(r"# (plugins/\S+)\n", text))}
-RIDGE = FILES["plugins/methods/ridge.py"]
-
-
-def write(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
-    return Checkout(folder)
+RIDGE = GUIDE_FILES["plugins/methods/ridge.py"]
 
 
 def test_the_guide_works_as_it_is_written(folder):
-    user, printed = write(folder, FILES), ""
+    user, printed = write(folder, GUIDE_FILES), ""
     for language, text in GUIDE:
         if language == "sh":
             printed += "".join(user.npsuite(*shlex.split(line)[1:]) for line in text.splitlines())
-        elif text not in FILES.values():
+        elif text not in GUIDE_FILES.values():
             assert user.call([sys.executable, "-c", text]) == "(3, 6) None\n"
     trained = [path.parents[1].name for path in user.records("standard")]
     assert trained == ["ridge"] * 2 + ["blind"] * 2 + ["ridge"] * 2
@@ -92,7 +81,7 @@ def test_editing_a_plugin_makes_another_run(folder):
     ],
 )
 def test_check_finds_a_fault(folder, capsys, name, old, new, failure):
-    write(folder, FILES).edit(f"plugins/{name}", old, new)
+    write(folder, GUIDE_FILES).edit(f"plugins/{name}", old, new)
     with pytest.raises(UserError, match=r"fails \d+ of"):
         check_file(folder / "plugins" / name)
     assert re.search(rf"FAILED.*(\n +)?{failure}", capsys.readouterr().out)
@@ -108,12 +97,12 @@ def test_check_takes_agents_and_rl_tasks(name, capsys):
 def test_a_loaded_model_predicts_what_its_run_was_scored_on(folder, method):
     run = smoke_run(method, task="mixture_curve")
     attempt = Attempt(run, "cpu")
-    while not attempt.trainer.finished:
-        attempt.advance()
+    while not attempt.referee.trainer.finished:
+        attempt.referee.advance()
     attempt.finish()
-    evaluation = next(attempt.task.evaluations(generator("any")))
+    evaluation = next(attempt.referee.task.evaluations(generator("any")))
     context, points = evaluation.context, evaluation.points
-    _, expected = next(attempt.scorer.predictions(evaluation, context, points))
+    _, expected = next(attempt.referee.scorer.predictions(evaluation, context, points))
     forecast = load("mixture_curve", method, budget="smoke").predict(
         context.x[0, :, 0].tolist(), context.y[0].numpy(), points.x[0]
     )

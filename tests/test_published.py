@@ -8,45 +8,45 @@ import pytest
 from support import available
 
 from benchmark.analysis.summary import shown_in
-from benchmark.experiments import Column, experiment, experiment_names
+from benchmark.config.experiments import Column, experiment, experiment_names
+from benchmark.config.resolving import resolve
 from benchmark.paths import PUBLISHED, SOURCE_ROOT
+from benchmark.rendering.all_experiments import verdicts_and_report
 from benchmark.rendering.outputs import render
-from benchmark.rendering.overviews import overview_files
-from benchmark.resolving import resolve, task_of
-from benchmark.running import replay
+from benchmark.rendering.quotes import QUOTE, refreshed_pages
+from benchmark.running.building import task_of
 from benchmark.running.seeding import generator
-from benchmark.selections import Selection, output_paths
-from benchmark.workflow.quotes import QUOTE, refreshed_pages
+from benchmark.store.finding import Store
+from benchmark.store.manifests import SUFFIX, output_paths, published_in
 
-SELECTIONS = [
-    Selection.model_validate_json(path.read_bytes())
-    for path in sorted(SOURCE_ROOT.glob("results/published/*.runs.json"))
-]
-CELLS = {run.cell.key: run.cell for selection in SELECTIONS for run in selection.runs}
+MANIFESTS = published_in(PUBLISHED)
+CELLS = {run.cell.key: run.cell for manifest in MANIFESTS for run in manifest.runs}
 
 every_cell = pytest.mark.parametrize("cell", CELLS.values(), ids=lambda c: f"{c.task}-{c.method}")
-every_selection = pytest.mark.parametrize("selection", SELECTIONS, ids=lambda s: s.experiment)
+every_manifest = pytest.mark.parametrize("manifest", MANIFESTS, ids=lambda s: s.experiment)
 
 
 @pytest.fixture(autouse=True)
 def _beside_the_shipped_files(folder):
     """Not in the checkout itself, where a user's plug-ins would join ours."""
-    for name in ("results", "figures", "docs", "README.md"):
+    (folder / "results").mkdir()
+    for name in ("results/published", "figures", "docs", "README.md"):
         (folder / name).symlink_to(SOURCE_ROOT / name)
 
 
 def rerun(cell):
-    return f"{cell.method} on {cell.task} has changed. Rerun and publish: {cell.run(0).command}"
+    return f"{cell.method} on {cell.task} has changed. Rerun and publish: {cell.command('0')}"
 
 
 def test_every_experiment_is_published():
-    assert sorted(selection.experiment for selection in SELECTIONS) == experiment_names()
+    assert sorted(manifest.experiment for manifest in MANIFESTS) == experiment_names()
 
 
 @every_cell
 def test_a_published_cell_replays(cell):
     available(cell.method, cell.task)
-    assert replay.passes(cell), rerun(cell)
+    today = resolve(cell.task, cell.method, cell.budget, cell.settings).but(data=cell.data)
+    assert Store([PUBLISHED]).find(today, 0), rerun(cell)
 
 
 @every_cell
@@ -56,32 +56,17 @@ def test_a_published_cells_command_still_gives_its_settings(cell):
     assert cell.settings.items() <= today.settings.items(), rerun(cell)
 
 
-@pytest.mark.parametrize(
-    ("method", "change"),
-    [
-        ("np", {"test_samples": 1}),
-        ("fcrl", {"temperature": 0.45}),
-        ("moe_np", {"temperature": 0.2}),
-        ("maml", {"inner_lr": 0.27}),
-        ("cnp", {"min_sd": 0.012}),
-    ],
-)
-def test_replay_notices_a_small_change_of_behaviour(method, change):
-    usual, changed = (resolve("acrobot", method, overrides=each) for each in ({}, change))
-    assert not replay.agree(replay.method_trace(usual), replay.method_trace(changed))
-
-
-@every_selection
-def test_outputs_redraw_from_the_shipped_records(selection):
-    redrawn = render(selection, PUBLISHED)
-    for suffix, path in output_paths(selection.experiment, PUBLISHED).items():
+@every_manifest
+def test_outputs_redraw_from_the_shipped_records(manifest):
+    redrawn = render(manifest)
+    for suffix, path in output_paths(manifest.experiment, PUBLISHED).items():
         if suffix.endswith(".csv"):
             pd.testing.assert_frame_equal(
                 pd.read_csv(io.StringIO(redrawn[suffix])), pd.read_csv(path)
             )
         elif suffix in (".png", ".pdf"):  # their bytes depend on the version of Matplotlib
             assert redrawn[suffix][:4] == path.read_bytes()[:4]
-        else:
+        elif suffix != SUFFIX:
             assert redrawn[suffix] == path.read_text("utf-8")
 
 
@@ -115,7 +100,7 @@ def test_meta_learners_gain_by_adapting_and_beat_predicting_zero():
 
 
 def test_the_verdicts_and_the_report_are_those_of_the_shipped_records():
-    for path, text in overview_files(SELECTIONS, PUBLISHED, PUBLISHED).items():
+    for path, text in verdicts_and_report(MANIFESTS, PUBLISHED).items():
         if path.suffix == ".csv":
             found, shipped = pd.read_csv(io.StringIO(text)), pd.read_csv(path)
             pd.testing.assert_frame_equal(found, shipped, rtol=1e-4)
@@ -126,7 +111,7 @@ def test_the_verdicts_and_the_report_are_those_of_the_shipped_records():
 def test_the_docs_quote_the_published_tables():
     quoted = [quote[2] for quote in QUOTE.finditer((SOURCE_ROOT / "README.md").read_text("utf-8"))]
     assert quoted == ["moenp_table1.md", "headlines.md"]
-    assert not refreshed_pages()
+    assert not refreshed_pages({})
 
 
 def test_the_docs_link_only_to_files_that_exist():

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 from benchmark.cli import app
 from benchmark.errors import UserError
-from benchmark.running import records
+from benchmark.store import records
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -23,7 +23,7 @@ def test_a_record_reads_back_as_written():
 
 def test_a_record_holds_its_settings_and_a_command_that_remakes_it():
     record = finished(smoke_run("cavia", seed=3, lr=3e-4, masses=[0.4, 1.6]))
-    path = record.run.record_path()
+    path = record.run.record_path
     content = json.loads(path.read_text())
     assert content["cell"]["method_settings"]["lr"] == 3e-4
     assert {"python", "torch"} <= content["packages"].keys()
@@ -35,7 +35,7 @@ def test_a_record_holds_its_settings_and_a_command_that_remakes_it():
 
 
 def test_a_record_names_no_user_host_or_absolute_path():
-    text = finished(smoke_run()).run.record_path().read_text()
+    text = finished(smoke_run()).run.record_path.read_text()
     assert "/" not in text
     assert f'"{getpass.getuser()}"' not in text
     assert f'"{socket.gethostname()}"' not in text
@@ -62,7 +62,7 @@ def test_divergence_is_recorded():
 )
 def test_a_damaged_record_is_named_and_then_remade(name, damage, caplog):
     record = finished(smoke_run())
-    path = record.run.record_path().with_name(name)
+    path = record.run.record_path.with_name(name)
     path.write_text(damage(path.read_text()))
     with pytest.raises(UserError, match=r"damaged.*\n.*npsuite run acrobot cnp --seed 0"):
         records.read(record.run)
@@ -72,15 +72,15 @@ def test_a_damaged_record_is_named_and_then_remade(name, damage, caplog):
 
 def test_windows_line_ends_are_no_damage():
     record = finished(smoke_run())
-    for path in record.run.record_path().parent.iterdir():
+    for path in record.run.record_path.parent.iterdir():
         path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
     assert records.read(record.run) == record
 
 
 def test_a_record_of_a_later_format_is_left_alone():
     run = finished(smoke_run()).run
-    later = run.record_path().read_text().replace('"format": 1', '"format": 99')
-    run.record_path().write_text(later)
+    later = run.record_path.read_text().replace('"format": 1', '"format": 99')
+    run.record_path.write_text(later)
     with pytest.raises(UserError, match="upgrade"):
         finished(run)
-    assert run.record_path().read_text() == later
+    assert run.record_path.read_text() == later

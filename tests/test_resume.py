@@ -11,14 +11,15 @@ import torch
 from support import finished, smoke_run
 
 from benchmark.errors import UserError
-from benchmark.running import checkpoints, records, runner
-from benchmark.running.attempts import Attempt
+from benchmark.execution import runner
+from benchmark.execution.attempts import Attempt
+from benchmark.store import checkpoints, records
 
 pytestmark = pytest.mark.usefixtures("folder")
 
 EAGER_TO_SAVE = """
 from benchmark import cli
-from benchmark.running import runner
+from benchmark.execution import runner
 runner.CHECKPOINT_SECONDS = 0.05
 cli.main()
 """
@@ -27,7 +28,7 @@ cli.main()
 def part_trained(run, steps=5):
     attempt = Attempt(run, "cpu")
     for _ in range(steps):
-        attempt.advance()
+        attempt.referee.advance()
     attempt.save()
     return attempt.checkpoint
 
@@ -44,7 +45,7 @@ def test_a_stopped_run_continues_and_equals_an_uninterrupted_one(stop, caplog):
         message = process.communicate()[1]
     assert process.returncode != 0
     assert stop == signal.SIGKILL or "The same command continues" in message
-    assert not run.record_path().parent.exists()
+    assert not run.record_path.parent.exists()
     assert 0 < checkpoints.load(run.scratch_path("cpu.pt"))["trainer"]["step"] < 500
 
     with caplog.at_level("INFO"):
@@ -122,7 +123,7 @@ def test_a_second_process_on_a_run_is_turned_away():
 
 
 def test_a_finished_run_is_not_trained_again_unless_forced():
-    path = finished(smoke_run()).run.record_path()
+    path = finished(smoke_run()).run.record_path
     written = path.stat().st_mtime_ns
     finished(smoke_run())
     assert path.stat().st_mtime_ns == written

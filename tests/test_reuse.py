@@ -9,34 +9,36 @@ from scipy import stats
 from support import Checkout, available
 
 from benchmark.analysis.statistics import chance_of_difference
+from benchmark.commands.verify import verify
+from benchmark.config.options import parse
+from benchmark.config.resolving import resolve
 from benchmark.errors import UserError
-from benchmark.paths import SHIPPED, SOURCE_ROOT
-from benchmark.resolving import resolve
-from benchmark.running import records
-from benchmark.selections import stored_selections
-from benchmark.workflow.options import parse
-from benchmark.workflow.planning import make_plan
-from benchmark.workflow.verifying import verify
+from benchmark.paths import PUBLISHED, SOURCE_ROOT
+from benchmark.planning.planner import make_plan
+from benchmark.store import records
+from benchmark.store.manifests import published_in
+from benchmark.store.runs import Run
 
 pytestmark = pytest.mark.usefixtures("folder")
 
 
 def planned(name, **config):
-    return make_plan(parse({"reuse": "published", **config}), [name]).selections[name]
+    return make_plan(parse({"reuse": "published", **config}), [name]).manifests[name]
 
 
 def reused(name, **config):
-    return {entry.cell.method: entry.reused_seeds for entry in planned(name, **config).entries}
+    manifest = planned(name, **config)
+    return {row.cell.method: [run.seed for run in manifest.reused_in(row)] for row in manifest.rows}
 
 
 def own_record(method, seed, shipped_seed, scale=1.0):
     """A run of the user's, which happens to score like a shipped one."""
-    (table,) = (s for s in stored_selections(SHIPPED) if s.experiment == "moenp_table1")
-    (entry,) = (entry for entry in table.entries if entry.cell.method == method)
-    shipped = records.read(entry.cell.run(shipped_seed), SHIPPED)
+    (table,) = (s for s in published_in(PUBLISHED) if s.experiment == "moenp_table1")
+    (row,) = (row for row in table.rows if row.cell.method == method)
+    shipped = records.read(table.runs_of(row)[shipped_seed])
     rows = records.rows_of(shipped.tables[records.METRICS])
     scaled = records.as_csv([row | {"value": scale * float(row["value"])} for row in rows])
-    run = resolve("acrobot", method).run(seed)
+    run = Run(cell=resolve("acrobot", method), seed=seed)
     records.write(records.Record(run, shipped.facts, {records.METRICS: scaled}))
 
 
@@ -48,13 +50,13 @@ def test_only_matching_runs_are_reused_and_the_users_own_come_first():
     assert reused("moenp_table1", methods="cnp", reuse="none") == {"cnp": []}
 
 
-@pytest.mark.parametrize("shipped", stored_selections(SHIPPED), ids=lambda s: s.experiment)
+@pytest.mark.parametrize("shipped", published_in(PUBLISHED), ids=lambda s: s.experiment)
 def test_a_published_experiment_needs_no_training(shipped):
     for run in shipped.runs:
         available(run.cell.method, run.cell.task)
     runs = planned(shipped.experiment).runs
     assert len(runs) == len(shipped.runs)
-    assert all(run.reused and run.record_path(SHIPPED).exists() for run in runs)
+    assert all(run.origin == PUBLISHED and run.record_path.exists() for run in runs)
 
 
 def test_times_from_two_machines_are_never_mixed():
@@ -63,9 +65,8 @@ def test_times_from_two_machines_are_never_mixed():
 
 
 def test_reused_image_runs_need_no_data_set():
-    selection = planned("moenp_fig5")
-    assert [run.reused for run in selection.runs] == [True] * 3
-    assert not selection.cells
+    manifest = planned("moenp_fig5")
+    assert [run.origin for run in manifest.runs] == [PUBLISHED] * 3
 
 
 def test_a_refactoring_is_still_reused_and_a_change_of_behaviour_is_not(checkout):

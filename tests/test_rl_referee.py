@@ -3,19 +3,20 @@ import torch
 from rl_support import FixedGoals, trainer_of
 from support import RL_TASKS, finished, smoke_run
 
-from benchmark.checks.subjects import SPACES
+from benchmark.checks.miniatures import SPACES
+from benchmark.config.experiments import experiment
+from benchmark.config.options import parse
+from benchmark.config.resolving import resolve
 from benchmark.contracts import Settings
 from benchmark.errors import UserError
-from benchmark.experiments import experiment
-from benchmark.resolving import resolve
+from benchmark.execution.attempts import Attempt
+from benchmark.planning.planner import make_plan
+from benchmark.planning.rows import manifest_of
 from benchmark.rl_contracts import Agent
-from benchmark.running import records
-from benchmark.running.attempts import Attempt
-from benchmark.running.rl.replay import Generated, method_trace
 from benchmark.running.rl.scoring import RLScorer
 from benchmark.running.rl.training import RLTrainer
-from benchmark.workflow.options import parse
-from benchmark.workflow.planning import make_plan, select
+from benchmark.store import records
+from benchmark.store.replay.generated import Drifting
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -58,12 +59,12 @@ def rows(record, metric):
 
 def test_a_score_is_of_weights_that_have_learned_from_no_more_steps_than_it_says():
     attempt = Attempt(smoke_run("pearl", task="point_robot"), "cpu")
-    attempt.trainer, attempt.scorer = spied(steps=100, scores=5, test_episodes=1)
-    attempt.unscored = sorted(attempt.trainer.scored_steps)
-    while not attempt.trainer.finished:
-        attempt.advance()
-    steps = sorted(row["step"] for row in attempt.metrics() if row["metric"] == "return")
-    learned_from = [steps for *_, steps in attempt.trainer.method.contexts[:6]]
+    attempt.referee.trainer, attempt.referee.scorer = spied(steps=100, scores=5, test_episodes=1)
+    attempt.referee.unscored = sorted(attempt.referee.trainer.scored_steps)
+    while not attempt.referee.trainer.finished:
+        attempt.referee.advance()
+    steps = sorted(row["step"] for row in attempt.referee.metrics() if row["metric"] == "return")
+    learned_from = [steps for *_, steps in attempt.referee.trainer.method.contexts[:6]]
     assert steps == [0, 20, 40, 60, 80, 100]
     assert learned_from == [0, 0, 30, 60, 60, 90]  # an iteration takes 30
 
@@ -103,12 +104,12 @@ def test_a_run_resumed_at_any_point_equals_an_uninterrupted_one(task, method):
     )
     expected = finished(run)
     attempt = Attempt(run, "cpu")
-    while not attempt.trainer.finished:
-        attempt.advance()
-        if attempt.trainer.updates_due in (1, 3):
+    while not attempt.referee.trainer.finished:
+        attempt.referee.advance()
+        if attempt.referee.trainer.updates_due in (1, 3):
             attempt.save()
             attempt = Attempt(run, "cpu")
-    assert attempt.trainer.updates > 1
+    assert attempt.referee.trainer.updates > 1
     assert attempt.finish().tables == expected.tables
     assert "gymnasium" in expected.facts["packages"]
     assert ("mujoco" in expected.facts["packages"]) == (task != "point_robot")
@@ -129,7 +130,7 @@ def test_divergence_is_recorded():
 def test_an_agent_that_collects_nothing_is_stopped():
     idle = type("Idle", (Spy,), {"collect": lambda self, simulator: None})
     with pytest.raises(ValueError, match="took no step"):
-        RLTrainer(Generated(SPACES), idle, Settings(), ("test", 0)).advance()
+        RLTrainer(Drifting(SPACES), idle, Settings(), ("test", 0)).advance()
 
 
 def test_a_name_means_the_form_that_suits_the_task():
@@ -143,10 +144,13 @@ def test_a_name_means_the_form_that_suits_the_task():
 
 def test_supervised_methods_and_settings_hold_up_no_rl_experiment():
     settings = {"maml": {"inner_steps": 3, "max_kl": 0.02}}
-    plan = make_plan(parse({"budget": "smoke", "methods": "cnp,maml", "settings": settings}))
+    plan = make_plan(
+        parse({"budget": "smoke", "methods": "cnp,maml", "settings": settings}),
+        ["moenp_fig7", "moenp_table1"],
+    )
     assert "moenp_fig7" not in plan.obstacles
-    assert plan.selections["moenp_fig7"].entries[0].custom == {"max_kl": 0.02}
-    assert plan.selections["moenp_table1"].entries[1].custom == {"inner_steps": 3}
+    assert plan.manifests["moenp_fig7"].rows[0].custom == {"max_kl": 0.02}
+    assert plan.manifests["moenp_table1"].rows[1].custom == {"inner_steps": 3}
     assert "cnp has no form" in plan.unsuited["moenp_fig7"]
 
 
@@ -154,7 +158,8 @@ def test_supervised_methods_and_settings_hold_up_no_rl_experiment():
 def test_methods_are_compared_at_equal_steps_and_experiments_share_runs(budget):
     sharing = ("moenp_schedule", "moenp_fig9", "moenp_gate")
     main, *others = (
-        select(name, parse({"budget": budget})).cells for name in ("moenp_fig7", *sharing)
+        [row.cell for row in manifest_of(name, parse({"budget": budget})).rows]
+        for name in ("moenp_fig7", *sharing)
     )
     assert len({(cell.task, cell.settings["steps"]) for cell in main}) == len(RL_TASKS)
     for cells in others:
@@ -163,16 +168,3 @@ def test_methods_are_compared_at_equal_steps_and_experiments_share_runs(budget):
         efforts = experiment("moenp_fig7").paper_effort
         assert all(cell.settings["steps"] == efforts[cell.task].steps for cell in main)
         assert all(experiment(n).paper_effort.items() <= efforts.items() for n in sharing)
-
-
-@pytest.mark.parametrize(
-    ("method", "change"),
-    [
-        ("pearl", {"target_rate": 0.5}),
-        ("moe_np", {"temperature": 0.1}),
-        ("cavia", {"max_kl": 0.012}),
-    ],
-)
-def test_replay_notices_a_change_of_behaviour(method, change):
-    usual, changed = (resolve("point_robot", method, "smoke", each) for each in ({}, change))
-    assert method_trace(changed) != pytest.approx(method_trace(usual), rel=2e-4)

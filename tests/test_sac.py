@@ -12,7 +12,7 @@ from torch.testing import assert_close
 from baselines.rl.cores.buffers import Buffers
 from baselines.rl.cores.sac import squashed
 from baselines.rl.pearl import kl_to_prior, product_of_gaussians
-from benchmark.checks.subjects import SPACES, random_transitions
+from benchmark.checks.miniatures import SPACES, random_transitions
 from benchmark.running.rl.scoring import RLScorer
 from benchmark.running.seeding import generator
 
@@ -167,3 +167,15 @@ def test_pearl_tells_two_opposite_goals_apart_and_the_blind_control_cannot():
     assert informed > 6.5
     assert uninformed < 5.5
     assert learned_returns("blind", goals, steps=15000)[0] < 5
+
+
+@pytest.mark.parametrize("name", ["pearl", "fcrl", "moe_np"])
+@pytest.mark.parametrize("is_seen", [False, True])
+def test_z_depends_on_the_next_state_only_if_the_setting_says_so(name, is_seen):
+    agent = trainer_of(name, context_next_state=is_seen).method
+    context, draws = random_transitions(2, 6), []
+    for shift in (0, 1):
+        context.next_state.add_(shift)
+        agent.noise = generator("z")
+        draws.append(agent.infer(context)[0])
+    assert torch.equal(*draws) != is_seen

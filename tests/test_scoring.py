@@ -5,14 +5,14 @@ import torch
 from support import SUPERVISED_TASKS, make_method
 from torch.distributions import Normal
 
-from benchmark.checks.subjects import SHAPES
+from benchmark.checks.miniatures import SHAPES
+from benchmark.config.resolving import resolve
 from benchmark.contracts import Evaluation, Method, MethodSettings, Points, Task, TaskSettings
-from benchmark.resolving import build, resolve
 from benchmark.running import scoring
-from benchmark.running.replay import Generated
+from benchmark.running.referee import Referee
 from benchmark.running.scoring import Scorer, assignment_accuracy
 from benchmark.running.seeding import generator
-from benchmark.running.training import Trainer
+from benchmark.store.replay.generated import Functions
 
 
 class TwoLines(Task):
@@ -67,9 +67,9 @@ def test_a_prediction_of_the_wrong_shape_is_not_broadcast():
 def test_scores_do_not_depend_on_chunking_and_leave_training_noise_alone(monkeypatch):
     method = make_method("moe_np").float()
     state = method.noise.get_state()
-    whole = scores_of(Generated(SHAPES), method)
+    whole = scores_of(Functions(SHAPES), method)
     monkeypatch.setattr(scoring, "POINTS_PER_CALL", 1)
-    assert scores_of(Generated(SHAPES), method) == pytest.approx(whole, rel=1e-5)
+    assert scores_of(Functions(SHAPES), method) == pytest.approx(whole, rel=1e-5)
     assert torch.equal(method.noise.get_state(), state)
 
 
@@ -85,8 +85,8 @@ def test_assignment_accuracy_is_up_to_a_relabelling(picks, accuracy):
 def test_every_method_sees_the_same_batches_for_a_seed(task):
     def third_batch(method, seed):
         # The ATNP paper trains MAML on data of its own, so give it the usual.
-        run = resolve(task, method, "smoke", resolve(task, "cnp", "smoke").task_settings).run(seed)
-        trainer = Trainer(*build(run.cell), run.stream)
+        cell = resolve(task, method, "smoke", resolve(task, "cnp", "smoke").task_settings)
+        trainer = Referee.of(cell, seed).trainer
         trainer.advance()
         trainer.advance()
         return trainer.draw_batch().target.pairs

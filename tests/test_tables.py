@@ -6,13 +6,13 @@ import pandas as pd
 import pytest
 from support import finished
 
+from benchmark.config.options import parse
 from benchmark.errors import UserError
 from benchmark.paths import SOURCE_ROOT
+from benchmark.planning.rows import manifest_of
 from benchmark.rendering.outputs import render
 from benchmark.rendering.tables import Table
-from benchmark.running import records
-from benchmark.workflow.options import parse
-from benchmark.workflow.planning import select
+from benchmark.store import records
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -27,15 +27,15 @@ def write_record(run, rows, seconds=1):
 
 def table1_of(errors, **config):
     """Table 1 from made-up records, whose errors at 50 context points are given in thousandths."""
-    selection = select("moenp_table1", parse({"methods": list(errors), "seeds": 3, **config}))
-    for run in selection.runs:
+    manifest = manifest_of("moenp_table1", parse({"methods": list(errors), "seeds": 3, **config}))
+    for run in manifest.runs:
         rows = [
             {"metric": "mse", "value": errors[run.cell.method][run.seed] / 1000, "context": 50},
             {"metric": "mse", "value": 9, "context": 15},
             {"metric": "parameters", "value": 1234},
         ]
         write_record(run, [{"step": 9} | row for row in rows])
-    return render(selection)
+    return render(manifest)
 
 
 def markdown_rows(text):
@@ -78,15 +78,15 @@ def test_changed_settings_and_the_smoke_budget_are_announced():
 
 
 def test_windows_average_over_steps_and_can_change_the_ranking():
-    selection = select("atnp_table2", parse({"methods": "cnp,anp", "seeds": 2}))
-    for run in selection.runs:
+    manifest = manifest_of("atnp_table2", parse({"methods": "cnp,anp", "seeds": 2}))
+    for run in manifest.runs:
         start, slope = {"cnp": (1, 0), "anp": (1.4, -4e-4)}[run.cell.method]
         rows = [
             {"step": step, "metric": "mse", "value": start + slope * step, "contexts": "3 to 49"}
             for step in (3000, 0, 1, 2, 5, 700)
         ]
         write_record(run, rows)
-    files = render(selection)
+    files = render(manifest)
     rows = markdown_rows(files[".md"])
     assert (rows["CNP"][0], rows["ANP"][0]) == ("**1.0000 ± 0.0000**", "1.2000 ± 0.0000")
     assert (rows["CNP"][-5:-1], rows["ANP"][-5:-1]) == (list("1112"), list("2221"))
@@ -96,26 +96,26 @@ def test_windows_average_over_steps_and_can_change_the_ranking():
 
 
 def test_times_are_per_step_and_relative_to_cnp():
-    selection = select("atnp_table1", parse({"methods": "anp,cnp", "seeds": 1}))
-    for run, seconds in zip(selection.runs, (4.5, 1.5), strict=True):
+    manifest = manifest_of("atnp_table1", parse({"methods": "anp,cnp", "seeds": 1}))
+    for run, seconds in zip(manifest.runs, (4.5, 1.5), strict=True):
         write_record(run, [{"step": 300, "metric": "mse", "value": 1}], seconds)
-    rows = markdown_rows(render(selection)[".md"])
+    rows = markdown_rows(render(manifest)[".md"])
     assert (rows["ANP"][::2], rows["CNP"][::2]) == (["15.0", "3.00", "1"], ["5.0", "1.00", "1"])
 
 
 def test_a_table_with_nothing_to_show_says_why():
-    selection = select("atnp_fig3", parse({"methods": "maml", "seeds": 1}))
-    write_record(*selection.runs, [{"step": 9, "metric": "mse", "value": 1, "contexts": "3 to 49"}])
+    manifest = manifest_of("atnp_fig3", parse({"methods": "maml", "seeds": 1}))
+    write_record(*manifest.runs, [{"step": 9, "metric": "mse", "value": 1, "contexts": "3 to 49"}])
     with pytest.raises(UserError, match="these methods give none of them"):
-        render(selection)
+        render(manifest)
 
 
 def test_learning_curves_show_a_diverged_method():
     config = {"budget": "smoke", "seeds": 1, "methods": "cnp,np,oracle"}
-    selection = select("atnp_fig4", parse(config | {"settings": {"np": {"lr": 1e30}}}))
-    statuses = [finished(run).facts["status"] for run in selection.runs]
+    manifest = manifest_of("atnp_fig4", parse(config | {"settings": {"np": {"lr": 1e30}}}))
+    statuses = [finished(run).facts["status"] for run in manifest.runs]
     assert statuses == ["finished", "diverged", "finished"]
-    files = render(selection)
+    files = render(manifest)
     assert markdown_rows(files[".md"])["NP (lr=1e+30)"][-1] == "0/1 seeds"
     curve = pd.read_csv(io.StringIO(files[".points.csv"])).query("panel == 'b' and method == 'np'")
     assert (curve.step.tolist(), curve.seeds.tolist()[::3]) == ([0, 1, 10, 20], [1, 0])
@@ -124,10 +124,10 @@ def test_learning_curves_show_a_diverged_method():
 def test_a_figure_shows_point_estimates_and_diverged_methods():
     settings = {"np": {"lr": 1e30}, "moe_np": {"loss": "squared_error"}}
     config = {"budget": "smoke", "seeds": 1, "methods": "np,cavia,moe_np", "settings": settings}
-    selection = select("moenp_fig3", parse(config))
-    statuses = [finished(run).facts["status"] for run in selection.runs]
+    manifest = manifest_of("moenp_fig3", parse(config))
+    statuses = [finished(run).facts["status"] for run in manifest.runs]
     assert statuses == ["diverged", "finished", "finished"] * 2
-    assert render(selection)[".png"].startswith(b"\x89PNG")
+    assert render(manifest)[".png"].startswith(b"\x89PNG")
 
 
 def test_a_label_stays_text():

@@ -9,7 +9,8 @@ from gymnasium.envs.classic_control import AcrobotEnv
 from scipy import stats
 from support import SUPERVISED_TASKS
 
-from benchmark.resolving import build, resolve
+from benchmark.config.resolving import resolve
+from benchmark.running.building import build
 from benchmark.running.scoring import scored_points
 from benchmark.running.seeding import generator
 from benchmark.tasks import acrobot
@@ -103,10 +104,11 @@ def test_training_validation_and_test_share_no_point(name):
 def test_two_fresh_processes_make_the_same_data_and_import_no_simulator():
     script = """
 import sys
-from benchmark import catalog, resolving
-from benchmark.running import replay, runner
+from benchmark.config import catalog, resolving
+from benchmark.execution import runner
+from benchmark.store.replay import supervised
 for task in filter(lambda task: not catalog.is_rl(task), catalog.task_names()):
-    print(replay.data_trace(resolving.resolve(task, "cnp", "smoke")))
+    print(supervised.data_readings(resolving.resolve(task, "cnp", "smoke")))
 assert not {"gymnasium", "mujoco", "snakemake"} & set(sys.modules)
 """
     first, second = (subprocess.check_output([sys.executable, "-c", script]) for _ in range(2))

@@ -13,10 +13,10 @@ from baselines.rl.cores.trust_region import (
     conjugate_gradients,
     trust_region_step,
 )
-from benchmark.checks.subjects import random_transitions
-from benchmark.running.rl.replay import in_float64
+from benchmark.checks.miniatures import random_transitions
 from benchmark.running.rl.scoring import RLScorer
 from benchmark.running.seeding import generator
+from benchmark.store.replay.rl import default_dtype
 
 both = pytest.mark.parametrize("name", ["maml", "cavia"])
 
@@ -80,7 +80,7 @@ def test_the_step_is_the_natural_gradient_shrunk_until_the_kl_allows_it(wall, sh
 def test_the_meta_gradient_is_second_order_and_matches_finite_differences(name, monkeypatch):
     found = {}
     monkeypatch.setattr(trpo, "trust_region_step", lambda loss, *_: found.update(loss=loss))
-    with in_float64():
+    with default_dtype(torch.float64):
         trainer = trainer_of(name, inner_lr=0.5)
         for values in trainer.method.parameters():  # with no bias, the origin is on every kink
             values.data += 0.1 * torch.randn(values.shape, generator=generator("start"))

@@ -3,18 +3,28 @@ from collections import Counter
 import pytest
 import yaml
 
+from benchmark.commands.tune import choose_settings
+from benchmark.config.catalog import setting_names
+from benchmark.config.options import parse
+from benchmark.config.protocols import protocol, tuned_path, tuned_settings
 from benchmark.errors import UserError
-from benchmark.protocols import protocol, tuned_path, tuned_settings
-from benchmark.running import records
-from benchmark.workflow.options import parse
-from benchmark.workflow.planning import tuning_trials
-from benchmark.workflow.tuning import choose_settings
+from benchmark.planning.trials import TUNING_SEED, tuning_trials
+from benchmark.store import records
+from benchmark.store.runs import Run
 
 pytestmark = pytest.mark.usefixtures("folder")
 
 
+def chosen(task, method):
+    return tuned_settings(task, method, "standard", setting_names(task, method))
+
+
 def choose_from(method, task, metric, values):
-    trials = [run for run in tuning_trials(parse({"methods": method})) if run.cell.task == task]
+    trials = [
+        Run(cell=cell, seed=TUNING_SEED)
+        for cell in tuning_trials(parse({"methods": method}))
+        if cell.task == task
+    ]
     for run, value in zip(trials, values, strict=True):
         table = records.as_csv([{"metric": metric, "value": value, "context": 50}])
         records.write(records.Record(run, {}, {records.METRICS: table}))
@@ -22,7 +32,7 @@ def choose_from(method, task, metric, values):
 
 
 def test_every_method_of_a_task_gets_the_same_effort_on_validation_tasks():
-    cells = [run.cell for run in tuning_trials(parse({}))]
+    cells = tuning_trials(parse({}))
     assert {cell.split for cell in cells} == {"validation"}
     counts = Counter((cell.task, cell.task_settings["steps"], cell.method) for cell in cells)
     efforts = {(task, steps, count) for (task, steps, _), count in counts.items()}
@@ -30,15 +40,15 @@ def test_every_method_of_a_task_gets_the_same_effort_on_validation_tasks():
 
 
 def test_the_shipped_choices_come_from_todays_trials():
-    for task, method in {(run.cell.task, run.cell.method) for run in tuning_trials(parse({}))}:
-        assert tuned_settings(task, method, "standard") in protocol(task).tuning.trials_of(method)
+    for task, method in {(cell.task, cell.method) for cell in tuning_trials(parse({}))}:
+        assert chosen(task, method) in protocol(task).tuning.trials_of(method)
 
 
 def test_the_best_finite_trial_wins_and_overrides_the_shipped_choice():
     choose_from("cnp", "acrobot", "mse", ["nan", 1, 3, 2])
     choose_from("cnp", "mixture_curve", "log_likelihood", ["nan", 9, *range(6)])
-    assert tuned_settings("acrobot", "cnp", "standard") == {"lr": 0.003}
-    assert tuned_settings("mixture_curve", "cnp", "standard") == {"lr": 0.001}
+    assert chosen("acrobot", "cnp") == {"lr": 0.003}
+    assert chosen("mixture_curve", "cnp") == {"lr": 0.001}
     stored = yaml.safe_load(tuned_path("acrobot", "cnp", "standard").read_text())
     assert [trial["mse"] for trial in stored["trials"][1:]] == [1, 3, 2]
 

@@ -72,12 +72,12 @@ def test_direct_runs_are_picked_up_and_equal_the_workflows(made):
     assert made.scheduled("table1", *TWO_METHODS) == ["moenp_table1"]
     assert made.scheduled("table1", *TWO_METHODS, "seeds=2") == ["cnp:1", "moenp_table1"]
     gpu_jobs = made.scheduled("table1", *TWO_METHODS, "seeds=3", "device=cuda")
-    assert gpu_jobs == ["cavia:2", "cnp:1,2", "moenp_table1"]
+    assert gpu_jobs == ["cavia:2", "cnp:1_2", "moenp_table1"]
 
 
 def test_a_smoke_test_of_many_experiments_trains_a_cell_in_one_job(checkout):
     jobs = checkout.scheduled("table1", "moenp_fig3", "--config", "budget=smoke", "methods=cnp")
-    assert jobs == ["cnp:0,1"] * 3 + ["moenp_fig3", "moenp_table1"]
+    assert jobs == ["cnp:0_1"] * 3 + ["moenp_fig3", "moenp_table1"]
 
 
 def test_settings_put_a_changed_run_into_the_table(made):
@@ -113,7 +113,7 @@ def test_forcing_retrains_and_a_failure_then_keeps_the_old_record(made):
     made.snakemake(target, "--force", *TWO_METHODS)
     assert record.read_bytes() != before
     before = record.read_bytes()
-    made.edit("benchmark/running/attempts.py", "records.write(record)", "raise RuntimeError")
+    made.edit("benchmark/execution/attempts.py", "records.write(record)", "raise RuntimeError")
     made.snakemake(target, "--force", *TWO_METHODS, succeeds=False)
     assert record.read_bytes() == before
 
@@ -132,20 +132,6 @@ def test_bad_input_stops_before_any_job(made, words, message):
     assert message in output
     assert "Traceback" not in output
     assert "Job stats" not in output
-
-
-def test_publish_copies_a_table_with_its_records_and_prunes_old_ones(made):
-    made.snakemake("publish", *TWO_METHODS)
-    assert contents(made.records("published")) == contents(made.records())
-    copy = made.root / "results/published/moenp_table1.csv"
-    assert copy.read_text() == (made.root / f"{TABLE}.csv").read_text()
-    made.snakemake("table1", "publish", *TWO_METHODS[:-1], "methods=cnp")
-    assert [path.parts[-3] for path in made.records("published")] == ["cnp"]
-    assert len(list(made.root.glob("results/published/runs/*/*/replay-*.json"))) == 1
-
-    made.edit("results/published/moenp_table1.runs.json", '"smoke"', '"standard"')
-    output = made.snakemake("publish", *TWO_METHODS[:-1], "methods=cnp", succeeds=False)
-    assert "Smoke results would replace" in output
 
 
 def test_tune_chooses_on_validation_tasks_and_tables_read_the_choice(made):

@@ -1,25 +1,23 @@
 """How much of the authors' training an experiment's RL runs amount to."""
 
 from benchmark.analysis.frames import table_of
-from benchmark.experiments import Experiment
-from benchmark.running import records
-from benchmark.selections import Selection
+from benchmark.config.experiments import Experiment
+from benchmark.store import records
+from benchmark.store.manifests import Manifest
 
 OFF_POLICY_SETTING = "updates"  # a method with TRPO makes one update an iteration, and has none
 
 
-def effort_note(selection: Selection, spec: Experiment, shelf: str | None) -> str:
+def effort_note(manifest: Manifest, spec: Experiment) -> str:
     shares = []
     for task, theirs in spec.paper_effort.items():
-        runs = [run for run in selection.runs if run.cell.task == task]
+        runs = [run for run in manifest.runs if run.cell.task == task]
         if not runs:
             continue
         steps = max(run.cell.settings["steps"] for run in runs)
         share = f"{theirs.name}, {percent(steps / theirs.steps)} of the steps"
         counts = [
-            table_of(records.read(run, shelf), records.METRICS)
-            .query("metric == 'updates'")
-            .value.sum()
+            table_of(records.read(run), records.METRICS).query("metric == 'updates'").value.sum()
             for run in runs
             if OFF_POLICY_SETTING in run.cell.settings
         ]

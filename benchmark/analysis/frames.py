@@ -5,26 +5,25 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
-from scipy.integrate import trapezoid
 
+from benchmark.config.experiments import Experiment
 from benchmark.errors import UserError
-from benchmark.experiments import Experiment
-from benchmark.running import records
-from benchmark.selections import Selection
+from benchmark.store import records
+from benchmark.store.manifests import Manifest
 
 TIMING_REFERENCE = "cnp"
 
 
-def examples(selection: Selection, shelf: str | None = None) -> pd.DataFrame:
-    return stacked(selection, shelf, lambda record: table_of(record, records.EXAMPLE))
+def examples(manifest: Manifest) -> pd.DataFrame:
+    return stacked(manifest, lambda record: table_of(record, records.EXAMPLE))
 
 
-def scores(selection: Selection, spec: Experiment, shelf: str | None = None) -> pd.DataFrame:
+def scores(manifest: Manifest, spec: Experiment) -> pd.DataFrame:
     """One row per variant, method, seed, metric and value of the conditions in `spec.by`."""
     wanted = ["variant", "method", "seed", "metric", *spec.by, "value"]
-    if not selection.runs:
+    if not manifest.runs:
         return pd.DataFrame(columns=wanted)
-    found = stacked(selection, shelf, lambda record: scores_of(record, spec))
+    found = stacked(manifest, lambda record: scores_of(record, spec))
     found = pd.concat([found, time_ratios(found)], ignore_index=True)
     return found[found.metric.isin(spec.metrics)].reindex(columns=wanted)
 
@@ -40,15 +39,13 @@ def scores_of(record: records.Record, spec: Experiment) -> pd.DataFrame:
     return rows if "step" in spec.by else rows[rows.step == last]
 
 
-def stacked(
-    selection: Selection, shelf: str | None, frame_of: Callable[[records.Record], pd.DataFrame]
-) -> pd.DataFrame:
+def stacked(manifest: Manifest, frame_of: Callable[[records.Record], pd.DataFrame]) -> pd.DataFrame:
     frames = [
-        frame_of(records.read(run, shelf)).assign(
-            variant=entry.variant, method=entry.cell.method, seed=run.seed
+        frame_of(records.read(run)).assign(
+            variant=row.variant, method=row.cell.method, seed=run.seed
         )
-        for entry in selection.entries
-        for run in selection.runs_of(entry)
+        for row in manifest.rows
+        for run in manifest.runs_of(row)
     ]
     return pd.concat(frames, ignore_index=True)
 
@@ -67,7 +64,7 @@ def matching(rows: pd.DataFrame, where: dict[str, object], method: str) -> pd.Da
 
 
 def at_last_step(rows: pd.DataFrame) -> pd.DataFrame:
-    """Each cell's own last step: one that does not train has only step 0."""
+    """The rows of each cell's last step, which is 0 for a method that does not train."""
     if "step" not in rows:
         return rows
     return rows[rows.step == rows.groupby(["variant", "method"]).step.transform("max")]
@@ -84,7 +81,7 @@ def derived(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def timings(record: records.Record) -> pd.DataFrame:
-    """A diverged run stopped early, so its total is no measure of a whole run."""
+    """A run's times, as metrics. A diverged run stopped early, so it has no total."""
     facts = record.facts
     total = facts["training_seconds"] if facts["status"] == "finished" else np.nan
     rows = [
@@ -128,4 +125,5 @@ def window_mean(steps: pd.Series, values: pd.Series, window: int) -> float:
     if end == 0:  # an oracle
         return values.mean()
     grid = np.append(steps[steps < end], end)
-    return trapezoid(np.interp(grid, steps, values), grid) / end
+    line = np.interp(grid, steps, values)
+    return np.sum(np.diff(grid) * (line[1:] + line[:-1]) / 2) / end

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import stdtr, stdtrit  # Student's t; scipy.stats is slow to import
 
 LEVEL = 0.05
 ROUNDING = 1e-4  # the share of a score by which libraries may differ
@@ -37,7 +37,7 @@ def interval(values: np.ndarray, comparisons: int = 1) -> tuple[Any, Any, Any]:
         if count < 2:
             return mean, unknown, unknown
         error = values.std(axis=0, ddof=1) / np.sqrt(count)
-        margin = stats.t.ppf(1 - LEVEL / 2 / comparisons, count - 1) * error
+        margin = stdtrit(count - 1, 1 - LEVEL / 2 / comparisons) * error
         return mean, mean - margin, mean + margin
 
 
@@ -56,7 +56,7 @@ def chance_of_difference(first: pd.Series, second: pd.Series) -> float:
     variance = sum(((values - values.mean()) ** 2).sum() for values in finite) / freedom
     error = np.sqrt(variance * sum(1 / len(values) for values in finite))
     rounding = ROUNDING * abs(finite[1].mean()) + 1e-12
-    return 2 * stats.t.sf(abs(finite[0].mean() - finite[1].mean()) / max(error, rounding), freedom)
+    return 2 * stdtr(freedom, -abs(finite[0].mean() - finite[1].mean()) / max(error, rounding))
 
 
 def significant_winner(scores: pd.DataFrame, best: Literal["lowest", "highest"]) -> Any:

@@ -6,10 +6,9 @@ import pandas as pd
 
 from benchmark.analysis.frames import at_last_step
 from benchmark.analysis.statistics import describe, significant_winner
+from benchmark.config.experiments import Column, Experiment
 from benchmark.errors import UserError
-from benchmark.experiments import Column, Experiment
-from benchmark.running.runs import assignments
-from benchmark.selections import Selection
+from benchmark.store.manifests import Manifest
 
 Winner: TypeAlias = tuple[str, str, str]
 """A variant, a method, and the heading of a column."""
@@ -19,9 +18,9 @@ CONTROLS = ("blind", "oracle", "random_policy", "zero_action")
 COLUMNS = ["method", "metric", "mean", "sd", "ci_low", "ci_high", "seeds", "paper", "paper_spread"]
 
 
-def summarise(scores: pd.DataFrame, selection: Selection, experiment: Experiment) -> pd.DataFrame:
+def summarise(scores: pd.DataFrame, manifest: Manifest, experiment: Experiment) -> pd.DataFrame:
     """One row per variant, method, metric and condition, with the paper's value beside it."""
-    entries = {(entry.variant, entry.cell.method): entry for entry in selection.entries}
+    rows = {(row.variant, row.cell.method): row for row in manifest.rows}
     keys = ["variant", "method", "metric", *experiment.by]
     found = [
         dict(zip(keys, key, strict=True)) | describe(of_cell.value)
@@ -29,27 +28,27 @@ def summarise(scores: pd.DataFrame, selection: Selection, experiment: Experiment
     ]
     not_run = [
         dict.fromkeys(keys)
-        | {"variant": entry.variant, "method": entry.cell.method, "metric": column.metric}
+        | {"variant": row.variant, "method": row.cell.method, "metric": column.metric}
         | column.where
         | describe(pd.Series(dtype=float))
-        for entry in selection.entries
+        for row in manifest.rows
         for column in experiment.columns
-        if entry.needs and not column.rank
+        if row.needs and not column.rank
     ]
     if not (found or not_run):
         metrics = ", ".join(sorted(experiment.metrics))
-        raise UserError(f"{selection.experiment} shows {metrics}; these methods give none of them.")
-    rows = []
-    for row in found + not_run:
-        entry = entries[row["variant"], row["method"]]
-        rows.append(
-            row
-            | as_in_the_paper(row, experiment)
-            | {"task": entry.cell.task, **experiment.where, "budget": selection.budget}
-            | {"settings": " ".join(assignments(entry.custom))}
-            | ({"status": entry.status} if not_run else {})
+        raise UserError(f"{manifest.experiment} shows {metrics}; these methods give none of them.")
+    lines = []
+    for line in found + not_run:
+        row = rows[line["variant"], line["method"]]
+        lines.append(
+            line
+            | as_in_the_paper(line, experiment)
+            | {"task": row.cell.task, **experiment.where, "budget": manifest.budget}
+            | {"settings": " ".join(row.departures)}
+            | ({"status": row.status} if not_run else {})
         )
-    summary = pd.DataFrame(rows).astype({"paper": float, "paper_spread": float})
+    summary = pd.DataFrame(lines).astype({"paper": float, "paper_spread": float})
     return summary[COLUMNS + [name for name in summary if name not in COLUMNS]]
 
 

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from benchmark.analysis.statistics import interval
-from benchmark.experiments import Experiment
-from benchmark.experiments.claims import Claim, Place, Rival
+from benchmark.config.claims import Claim, Place, Rival
+from benchmark.config.experiments import Experiment
+from benchmark.errors import UserError
 
 HOLDS, CONTRADICTED, INCONCLUSIVE, NOT_RUN = VERDICTS = (
     "holds",
@@ -19,7 +20,7 @@ HOLDS, CONTRADICTED, INCONCLUSIVE, NOT_RUN = VERDICTS = (
 
 
 def verdict_on(claim: Claim, scores: pd.DataFrame, spec: Experiment) -> dict[str, Any]:
-    """From an experiment's scores. The effect shown is that of the least favourable comparison."""
+    """The verdict on a claim, with the effect of its least favourable comparison."""
     comparisons = list(claim.comparisons())
     effects = []
     for own, rival in comparisons:
@@ -75,7 +76,7 @@ def judged(
 
 
 def by_seed(place: Place, scores: pd.DataFrame, spec: Experiment) -> pd.Series:
-    """Unless the place says otherwise, after the last step."""
+    """The score of each seed at a place. Unless that names a step, it is the last."""
     rows = scores[scores.method == place["method"]]
     if (rows.variant == "").all():  # a method without variants stands beside each of them
         place = place | {"variant": ""}
@@ -84,7 +85,7 @@ def by_seed(place: Place, scores: pd.DataFrame, spec: Experiment) -> pd.Series:
     if "step" in rows:
         rows = rows[rows.step == rows.step.max()]
     if rows.seed.duplicated().any():
-        raise ValueError(f"In {spec.title}, a claim must say more of {named(place)}.")
+        raise UserError(f"In {spec.title}, a claim must say more of {named(place)}.")
     return rows.set_index("seed").value.astype(float)
 
 

@@ -7,24 +7,27 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from benchmark import catalog, experiments
 from benchmark.checks import NotApplicableError, agents, checks_in, methods, rl_tasks, tables, tasks
-from benchmark.checks.subjects import AgentSubject, MethodSubject
+from benchmark.checks.miniatures import SmallAgent, SmallMethod
+from benchmark.config import catalog
+from benchmark.config.experiments import experiment_in
+from benchmark.config.layers import ALL, among
+from benchmark.config.protocols import Protocol, protocol, protocol_in
+from benchmark.config.validation import validated
 from benchmark.contracts import Learner, Method, Problem
 from benchmark.errors import UserError
-from benchmark.protocols import ALL, Protocol, protocol_in
+from benchmark.paths import PLUGIN_FOLDERS, folders_of
 from benchmark.rl_contracts import Agent, RLTask
 from benchmark.running import process
-from benchmark.validation import from_yaml, validated
 
 
 def check_file(path: Path) -> None:
     process.configure()
-    module, subject = subject_in(path.absolute())
+    module, small = checks_for(path.absolute())
     checks, failures = checks_in(module), 0
     for name, check in checks.items():
         try:
-            check(subject)
+            check(small)
         except NotApplicableError as reason:
             print(f"skipped  {name}: {reason}")
         except Exception as error:
@@ -36,25 +39,30 @@ def check_file(path: Path) -> None:
         raise UserError(f"{path} fails {failures} of {len(checks)} checks.")
 
 
-def subject_in(path: Path) -> tuple[ModuleType, Any]:
+def checks_for(path: Path) -> tuple[ModuleType, Any]:
     """The module of checks, and what to give each of them."""
     if not path.is_file() or path.suffix not in (".py", ".yaml"):
         raise UserError(f"{path} must be a method's or a task's .py file, or a table's .yaml file.")
     if path.suffix == ".yaml":
-        return tables, from_yaml(experiments.Experiment, path, shipped=experiments.FOLDER)
+        return tables, experiment_in(path)
     with catalog.blaming(path):
         found = catalog.only_class_in(imported(path), (Learner, Problem))
     if issubclass(found, Method):
-        return methods, MethodSubject(found)
+        return methods, SmallMethod(found)
     if issubclass(found, Agent):
-        return agents, AgentSubject(found)
+        return agents, SmallAgent(found)
     budgets = path.with_suffix(".yaml")
+    if path.parent in folders_of(catalog.TASKS) and path.stem in catalog.task_names():
+        protocol(path.stem)  # which refuses a setting that no method has
     task = at_smoke_budget(found, protocol_in(budgets) if budgets.exists() else Protocol())
     return rl_tasks if isinstance(task, RLTask) else tasks, task
 
 
 def imported(path: Path) -> ModuleType:
-    spec = importlib.util.spec_from_file_location(f"checked_{path.stem}", path)
+    """The file as a module of the package that its folder belongs to, if it belongs to one."""
+    catalog.admit_plugins()
+    homes = [f"{each}." for each in PLUGIN_FOLDERS if path.parent in folders_of(each)]
+    spec = importlib.util.spec_from_file_location("".join([*homes, f"checked_{path.stem}"]), path)
     assert spec is not None
     assert spec.loader is not None
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
@@ -62,11 +70,10 @@ def imported(path: Path) -> ModuleType:
     return module
 
 
-def at_smoke_budget(task_class: Any, protocol: Protocol) -> Any:
+def at_smoke_budget(task_class: Any, budgets: Protocol) -> Any:
     model = catalog.settings_class(task_class)
-    given = {k: v for layer in protocol.layers("smoke") for k, v in layer.get(ALL, {}).items()}
-    own = {name: value for name, value in given.items() if name in model.model_fields}
-    return task_class(validated(model, own, "task setting"))
+    given = {k: v for layer in budgets.layers("smoke") for k, v in layer.get(ALL, {}).items()}
+    return task_class(validated(model, among(given, model.model_fields), "task setting"))
 
 
 def explained(error: Exception, path: Path) -> str:

@@ -1,20 +1,112 @@
 """What holds for every experiment."""
 
-from benchmark.experiments import Experiment
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+import pandas as pd
+from torch import Generator
+
+from benchmark.analysis.frames import scores_of
+from benchmark.analysis.verdicts import verdict_on
+from benchmark.config.experiments import Experiment, on_trial
+from benchmark.config.options import Options
+from benchmark.contracts import Evaluation, Task
+from benchmark.errors import UserError
+from benchmark.execution.attempts import tables_of
 from benchmark.paths import BUDGETS
-from benchmark.workflow.options import Options, method_list
-from benchmark.workflow.planning import entries_of
+from benchmark.planning.data import StoredData
+from benchmark.planning.rows import manifest_of, refuse_unknown_settings, rows_of
+from benchmark.rendering.outputs import figure_files, results_of
+from benchmark.running.building import build
+from benchmark.running.referee import Referee
+from benchmark.store import records
+from benchmark.store.runs import Run
+
+NAME = "table"
+BRIEF = {"steps": 2, "scores": 1, "horizon": 10, "generated": True}  # those that the task has
+LOOKED_AT = 500  # evaluations, of which a task can have thousands
 
 
-def check_it_names_real_budgets_and_methods(spec: Experiment) -> None:
-    assert spec.budgets.keys() <= set(BUDGETS), f"the budgets are {', '.join(BUDGETS)}"
-    assert spec.methods == (proper := method_list(spec.methods)), f"write {', '.join(proper)}"
+def check_every_setting_reaches_a_method(spec: Experiment) -> None:
+    refuse_unknown_settings(spec)
 
 
 def check_every_method_and_variant_has_a_row_at_every_budget(spec: Experiment) -> None:
     for budget in BUDGETS:
-        entries = entries_of(spec, Options(budget=budget))
+        rows = rows_of(spec, Options(budget=budget))
         unused = {*spec.methods, *filter(None, spec.tasks)} - {
-            name for entry in entries for name in (entry.cell.method, entry.variant)
+            name for row in rows for name in (row.cell.method, row.variant)
         }
         assert not unused, f"there is no row for {', '.join(sorted(unused))}"
+
+
+def check_the_papers_values_name_its_variants(spec: Experiment) -> None:
+    unknown = {value.variant for value in spec.paper} - {"", *spec.tasks}
+    assert not unknown, f"there is no variant {min(unknown)!r}"
+
+
+def check_its_files_can_be_made_from_runs_of_two_steps(spec: Experiment) -> None:
+    with tempfile.TemporaryDirectory() as folder, on_trial(NAME, spec):
+        manifest = manifest_of(NAME, Options(seeds=1)).within(folder)
+        made = []
+        for row in manifest.rows:
+            brief = {k: BRIEF.get(k, value) for k, value in row.cell.task_settings.items()}
+            row.cell = StoredData().attached(row.cell.but(task_settings=brief))
+            made.append(rehearsed(Run(cell=row.cell, seed=0, origin=folder)))
+            records.write(made[-1])
+        assert_shows_what_is_recorded(spec, made)
+        results = results_of(manifest)
+        for claim in spec.claims:
+            verdict_on(claim, results.scores, spec)
+        try:
+            if spec.figure:
+                figure_files(results, spec)
+        except Exception as error:
+            raise UserError(
+                f"the figure `{spec.figure}` cannot draw these runs: {error!r}"
+            ) from None
+
+
+def assert_shows_what_is_recorded(spec: Experiment, made: list[records.Record]) -> None:
+    unfiltered = spec.model_copy(update={"where": {}, "windows": [], "by": ["step"]})
+    scores = pd.concat(scores_of(record, unfiltered) for record in made)
+    given = {*scores.metric, "time_ratio"}
+    if unknown := spec.metrics - given:
+        raise UserError(f"no method gives {min(unknown)!r}. They give: {', '.join(sorted(given))}.")
+    conditions = set(scores.columns) - {"metric", "value", "step"}
+    unknown = set(spec.by) - conditions - {"step", "window"}
+    assert not unknown, f"`by` names {min(unknown)!r}, which no score depends on"
+    shown = scores[scores.metric.isin(spec.metrics)]
+    for name in sorted(conditions - {*spec.by, *spec.where}):
+        assert shown[name].nunique() < 2, f"the scores differ by {name}; put it in `where` or `by`"
+    for where in [each.where for each in spec.columns] + [each.where for each in spec.panels]:
+        for name in where.keys() & conditions:
+            assert (scores[name] == where[name]).any(), f"nothing is scored at {name}={where[name]}"
+
+
+def rehearsed(run: Run) -> records.Record:
+    task, method, settings = build(run.cell)
+    if isinstance(task, Task):
+        keep_one_of_each_condition(task)
+    referee = Referee(task, method, settings, run.cell.task, run.seed)
+    while not referee.trainer.finished:
+        referee.advance()
+    facts = {"status": "finished", "training_seconds": referee.training_seconds}
+    facts["training_seconds_by_step"] = referee.seconds_by_step
+    return records.Record(run, facts, tables_of(referee))
+
+
+def keep_one_of_each_condition(task: Task) -> None:
+    """A rehearsal needs only the kinds of evaluation, and two tasks of each."""
+    evaluations = task.evaluations
+
+    def thinned(generator: Generator) -> Iterator[Evaluation]:
+        kinds = {str(each.conditions): each for each in islice(evaluations(generator), LOOKED_AT)}
+        for each in kinds.values():
+            groups = None if each.groups is None else each.groups[:2]
+            is_plain = type(each) is Evaluation  # a subclass may hold more for each task
+            yield replace(each, points=each.points[:2], groups=groups) if is_plain else each
+
+    task.evaluations = thinned  # type: ignore[method-assign]

@@ -8,18 +8,17 @@ from pathlib import Path
 from typing import ClassVar, TypeAlias
 
 import numpy as np
-from filelock import FileLock
 from numpy.typing import NDArray
 
 from benchmark.errors import DataError
-from benchmark.files import write_atomically
-from benchmark.paths import RESULTS, data_dir
+from benchmark.files import locked, write_atomically
+from benchmark.paths import CACHE, data_dir
 
 Images: TypeAlias = NDArray[np.uint8]
 """(images, rows, columns, channels)"""
 
 SPLITS = ("train", "test")
-DECODED = RESULTS / "decoded"
+DECODED = CACHE / "decoded"
 
 
 class Dataset:
@@ -44,8 +43,7 @@ class Dataset:
         if download:
             self.download()
         if (files := self.files()) and not self.is_decoded():
-            DECODED.mkdir(parents=True, exist_ok=True)
-            with FileLock(DECODED / f"{self.name}.lock"):
+            with locked(DECODED / f"{self.name}.lock"):
                 if not self.is_decoded():  # by the process that held the lock
                     images = self.decode(files)
                     write_atomically({self.decoded(s): images[s].data for s in SPLITS})

@@ -9,7 +9,11 @@ from gymnasium.envs.mujoco import MujocoEnv
 from gymnasium.envs.mujoco.half_cheetah_v5 import HalfCheetahEnv
 from gymnasium.envs.mujoco.humanoid_v5 import HumanoidEnv
 
+from benchmark.errors import warn
 from benchmark.rl_contracts import Array
+
+# Left alone, MuJoCo also writes its warnings to MUJOCO_LOG.TXT in the working folder.
+mujoco.set_mju_user_warning(lambda text: warn(f"MuJoCo warns: {text}"))
 
 
 class Locomotion(gym.Env[Array, Array]):

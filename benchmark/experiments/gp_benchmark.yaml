@@ -25,6 +25,7 @@ common:
     second_encoder: true
   anp: {self_attention: true, encoder_depth: 2}
   moe_np: {test_samples: 25} # of two experts, which makes 50 densities
+unlabelled: [self_attention, encoder_depth, test_samples] # the protocol's own choices
 budgets:
   smoke:
     all: {test_tasks: 32}

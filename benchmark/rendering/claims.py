@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from benchmark.analysis.verdicts import VERDICTS, verdict_on
-from benchmark.experiments import experiment, experiment_names
+from benchmark.config.experiments import experiment, experiment_names
 from benchmark.rendering.outputs import Results
 from benchmark.rendering.tables import ABSENT, SMOKE_WARNING, Bold, Table, as_csv
 
@@ -15,6 +15,11 @@ COLUMNS = ["paper", "claim", "verdict", "effect", "ci_low", "ci_high", "seeds", 
 DETAILS = ["section", "experiment", "comparison", "comparisons", "note"]
 REDUCED = "At a reduced budget: this describes our runs, and does not refute the paper."
 BUDGET_NOTES = {"smoke": SMOKE_WARNING, "standard": REDUCED}
+CAVEATS = {
+    "standard": "The standard budget is smaller than the papers', so its verdicts describe our "
+    "runs, and do not refute either paper.",
+    "paper": "The paper budget is our reconstruction of the papers' sizes.",
+}
 METHOD = (
     "Claims are in our words. Each is a set of comparisons, paired by seed, whose 95% intervals "
     "are corrected for their number. It holds if all intervals lie where it says, and is "
@@ -29,13 +34,11 @@ def verdicts(results: Mapping[str, Results]) -> pd.DataFrame:
     no_scores = pd.DataFrame(columns=["variant", "method", "seed", "metric", "value"])
     for name in experiment_names():
         spec, found = experiment(name), results.get(name)
-        selection = found.selection if found else None
+        manifest = found.manifest if found else None
         for claim in spec.claims:
             scores = found.scores if found else no_scores.reindex(columns=[*no_scores, *spec.by])
-            row = verdict_on(claim, scores, spec) | {
-                "budget": selection.budget if selection else ""
-            }
-            changed = selection and any(entry.custom for entry in selection.entries)
+            row = verdict_on(claim, scores, spec) | {"budget": manifest.budget if manifest else ""}
+            changed = manifest and any(each.custom for each in manifest.rows)
             notes = [row["note"], BUDGET_NOTES.get(row["budget"], "") if row["seeds"] else ""]
             notes += ["Some settings were changed."] * bool(changed)
             row |= {"paper": PAPERS.get(spec.group, spec.group), "claim": claim.says}
@@ -73,9 +76,12 @@ def verdict_table(found: pd.DataFrame) -> Table:
 
 
 def headlines(found: pd.DataFrame) -> Table:
+    main = found[found.headline]
+    is_mixed = len(set(main.budget) - {""}) > 1
     rows = [
         {"Paper": row["paper"], "Claim": row["claim"], "Verdict": row["verdict"]}
-        for row in found[found.headline].to_dict("records")
+        | ({"Budget": row["budget"] or ABSENT} if is_mixed else {})
+        for row in main.to_dict("records")
     ]
     return Table("headlines", "The main claims", rows, f"{tally(found)} {caveat(found)}")
 
@@ -86,15 +92,14 @@ def tally(found: pd.DataFrame) -> str:
 
 
 def caveat(found: pd.DataFrame) -> str:
-    budgets = set(found.budget)
-    if "smoke" in budgets:
+    """What the verdicts of each budget are worth."""
+    budgets = set(found.budget) - {""}
+    if budgets == {"smoke"}:
         return SMOKE_WARNING
-    if "standard" in budgets:
-        return (
-            "The standard budget is smaller than the papers', so its verdicts describe our runs, "
-            "and do not refute either paper."
-        )
-    return "The paper budget is our reconstruction of the papers' sizes."
+    sentences = [text for budget, text in CAVEATS.items() if budget in budgets]
+    if tests := ", ".join(found[found.budget == "smoke"].experiment.unique()):
+        sentences.append(f"The verdicts of {tests} are at the smoke budget, and mean nothing.")
+    return " ".join(sentences)
 
 
 def effect_of(row: Mapping[str, Any]) -> str:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from benchmark.analysis import frames
 from benchmark.rendering.colours import PALETTE
 from benchmark.rendering.outputs import Results
-from benchmark.selections import Selection
+from benchmark.store.manifests import Manifest
 
 Picture: TypeAlias = NDArray[np.float64]
 """(rows, columns, 3), in [0, 1]"""
@@ -26,17 +26,17 @@ INCHES = 0.85
 
 
 def points_of(results: Results) -> pd.DataFrame:
-    """The first seed, so that nobody picks the picture."""
-    examples = frames.examples(results.selection, results.shelf)
+    """The examples of seed 0, so that nobody picks the picture."""
+    examples = frames.examples(results.manifest)
     return examples[examples.seed == 0]
 
 
-def draw(points: pd.DataFrame, selection: Selection) -> Figure:
+def draw(points: pd.DataFrame, manifest: Manifest) -> Figure:
     """A row of pictures for each variant, method and image."""
     rows = []
-    for entry in selection.entries:
-        name = "\n".join(filter(None, [entry.variant, entry.label]))
-        own = points[(points.variant == entry.variant) & (points.method == entry.cell.method)]
+    for row in manifest.rows:
+        name = "\n".join(filter(None, [row.variant, row.label]))
+        own = points[(points.variant == row.variant) & (points.method == row.cell.method)]
         rows += [(name, dict(pictures_of(image))) for _, image in own.groupby("example")]
     headings = list(dict.fromkeys(heading for _, pictures in rows for heading in pictures))
     size = (max(7, INCHES * len(headings) + 1.4), INCHES * len(rows) + 1.3)

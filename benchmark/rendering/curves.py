@@ -10,22 +10,22 @@ from benchmark.analysis import frames
 from benchmark.rendering import colours
 from benchmark.rendering.colours import PALETTE, Colour
 from benchmark.rendering.outputs import Results
-from benchmark.selections import Selection
+from benchmark.store.manifests import Manifest
 
 NOTE = "Seed 0."
 EXPERT_COLOURS = [colours.of("moe_np"), *PALETTE[4:], *PALETTE[2:4]]
 
 
 def points_of(results: Results) -> pd.DataFrame:
-    """The first seed, so that nobody picks the picture. The truth stands for the oracle."""
-    examples = frames.examples(results.selection, results.shelf)
+    """The example of seed 0, so that nobody picks the picture. The truth stands for the oracle."""
+    examples = frames.examples(results.manifest)
     first = frames.at_last_step(examples[examples.seed == 0])
     methods = first[first.method != "oracle"]
     return first if methods.empty else methods
 
 
-def draw(points: pd.DataFrame, selection: Selection) -> Figure:
-    labels = {entry.cell.method: entry.label for entry in selection.entries}
+def draw(points: pd.DataFrame, manifest: Manifest) -> Figure:
+    labels = {row.cell.method: row.label for row in manifest.rows}
     variants, methods = list(points.variant.unique()), list(points.method.unique())
     size = (max(7, 3.1 * len(methods)), 2.4 * len(variants) + 0.8)
     figure = Figure(figsize=size, layout="constrained")

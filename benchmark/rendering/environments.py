@@ -9,9 +9,9 @@ from matplotlib.patches import Circle, Patch
 
 from benchmark.analysis import frames
 from benchmark.rendering.colours import PALETTE
+from benchmark.rendering.mujoco_pictures import picture_of
 from benchmark.rendering.outputs import Results
-from benchmark.rendering.snapshots import snapshot
-from benchmark.selections import Selection
+from benchmark.store.manifests import Manifest
 
 NOTE = "The training tasks are those of seed 0."
 MARKS: dict[str, dict[str, Any]] = {
@@ -24,14 +24,14 @@ NO_RENDERER = "Not drawn: MuJoCo cannot\nrender offscreen here.\nInstall EGL, or
 
 
 def points_of(results: Results) -> pd.DataFrame:
-    """All methods have the same tasks, so the first stands for all."""
-    examples = frames.examples(results.selection, results.shelf)
+    """The tasks of seed 0, which are the same for every method."""
+    examples = frames.examples(results.manifest)
     first = examples.groupby("variant").method.transform("first")
     return examples[(examples.seed == 0) & (examples.method == first)].drop(columns="step")
 
 
-def draw(points: pd.DataFrame, selection: Selection) -> Figure:
-    cells = {entry.variant: entry.cell for entry in selection.entries}
+def draw(points: pd.DataFrame, manifest: Manifest) -> Figure:
+    cells = {row.variant: row.cell for row in manifest.rows}
     figure = Figure(figsize=(max(8, 3.6 * len(cells)), 6.4), layout="constrained")
     grid = figure.subplots(2, len(cells), squeeze=False)
     for (variant, cell), (above, below) in zip(cells.items(), grid.T, strict=True):
@@ -61,7 +61,7 @@ def draw_point_robot(axes: Axes, goal: pd.Series) -> None:
 
 def draw_body(axes: Axes, task: str) -> None:
     axes.set_axis_off()
-    if picture := snapshot(task):
+    if picture := picture_of(task):
         axes.imshow(picture)
     else:
         axes.text(0.5, 0.5, NO_RENDERER, ha="center", va="center")

@@ -13,10 +13,10 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, StrMethodFormatter
 
 from benchmark.analysis.summary import as_in_the_paper
-from benchmark.experiments import Panel, experiment
+from benchmark.config.experiments import Panel, experiment
 from benchmark.rendering import colours
 from benchmark.rendering.outputs import Results
-from benchmark.selections import Entry, Selection
+from benchmark.store.manifests import Manifest, Row
 
 NOTE = "Lines are means over seeds, and bands their range."
 AXIS = {
@@ -34,37 +34,37 @@ LINEAR_UP_TO = {"step": 1, "seconds": 0.01}  # these axes are logarithmic, but i
 
 
 def points_of(results: Results) -> pd.DataFrame:
-    selection = results.selection
-    spec = experiment(selection.experiment)
+    manifest = results.manifest
+    spec = experiment(manifest.experiment)
     by_place = results.scores.groupby(["variant", "method", "metric", *spec.by], dropna=False)
     curves = by_place.value.agg(mean="mean", low="min", high="max", seeds="count").reset_index()
     curves["paper"] = [as_in_the_paper(row, spec)["paper"] for row in curves.to_dict("records")]
     return pd.concat(
         line.assign(panel=letter)
         for letter, panel in zip(ascii_lowercase, spec.panels, strict=False)
-        for entry in selection.entries
-        for line in lines_of(entry, panel, curves.astype({"paper": float}))
+        for row in manifest.rows
+        for line in lines_of(row, panel, curves.astype({"paper": float}))
     )
 
 
-def lines_of(entry: Entry, panel: Panel, curves: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    if panel.where.get("variant", entry.variant) != entry.variant:
+def lines_of(row: Row, panel: Panel, curves: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    if panel.where.get("variant", row.variant) != row.variant:
         return
-    where = panel.where | {"variant": entry.variant, "method": entry.cell.method}
-    variant = "" if "variant" in panel.where else entry.variant
-    against = "step" if panel.against == "environment_step" else panel.against
+    where = panel.where | {"variant": row.variant, "method": row.cell.method}
+    variant = "" if "variant" in panel.where else row.variant
+    against = "seconds" if panel.against == "seconds" else panel.condition
     own = curves[(curves[list(where)] == pd.Series(where)).all(axis="columns")]
     if panel.against == "seconds":
         seconds = own[own.metric == "training_seconds"].set_index("step")["mean"]
         own = own.assign(seconds=own.step.map(seconds))
     for metric, part in panel.lines.items():
         line = own[own.metric == metric]
-        label = ", ".join(filter(None, [entry.label, variant, part]))
+        label = ", ".join(filter(None, [row.label, variant, part]))
         yield line.assign(line=label, x=line[against])[[*curves, "line", "x"]]
 
 
-def draw(points: pd.DataFrame, selection: Selection) -> Figure:
-    panels = experiment(selection.experiment).panels
+def draw(points: pd.DataFrame, manifest: Manifest) -> Figure:
+    panels = experiment(manifest.experiment).panels
     columns = 2 if len(panels) == 4 else len(panels)
     rows = len(panels) // columns
     size = (max(8, 4 * columns), 3.1 * rows + 1.1)
@@ -76,7 +76,7 @@ def draw(points: pd.DataFrame, selection: Selection) -> Figure:
             axes.set_xscale("symlog", linthresh=LINEAR_UP_TO[panel.against], linscale=0.4)
         axes.set_yscale(panel.scale)
         for label, line in points[points.panel == letter].groupby("line", sort=False):
-            draw_line(axes, line, label, styles[label], selection.seeds)
+            draw_line(axes, line, label, styles[label], manifest.seeds)
         axes.set(
             xlabel=AXIS[panel.against], ylabel=panel.heading, xlim=(0, None), ylim=panel.limits
         )

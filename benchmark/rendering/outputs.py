@@ -9,17 +9,16 @@ import pandas as pd
 
 from benchmark.analysis import frames, summary
 from benchmark.analysis.effort import effort_note
-from benchmark.experiments import Experiment, experiment
+from benchmark.config.experiments import Experiment, experiment
 from benchmark.rendering.tables import Table, as_csv, budget_note, reuse_note, table
-from benchmark.selections import SUFFIX, Selection
+from benchmark.store.manifests import SUFFIX, Manifest
 
 CHARACTERS_PER_INCH = 11  # of a title
 
 
 @dataclass(frozen=True)
 class Results:
-    selection: Selection
-    shelf: str | None
+    manifest: Manifest
     scores: pd.DataFrame
     summary: pd.DataFrame
     table: Table
@@ -27,26 +26,25 @@ class Results:
     """What was run, and what was reused."""
 
 
-def results_of(selection: Selection, shelf: str | None = None) -> Results:
-    """On a shelf such as `published`, all records are its own, so none counts as reused."""
-    spec = experiment(selection.experiment)
-    scores = frames.scores(selection, spec, shelf)
-    found = summary.summarise(scores, selection, spec)
-    notes = [budget_note(selection), effort_note(selection, spec, shelf)]
-    if not shelf and any(entry.reused_seeds for entry in selection.entries):
-        notes.append(reuse_note(selection))
-        reused = {(e.variant, e.cell.method): len(e.reused_seeds) for e in selection.entries}
+def results_of(manifest: Manifest) -> Results:
+    spec = experiment(manifest.experiment)
+    scores = frames.scores(manifest, spec)
+    found = summary.summarise(scores, manifest, spec)
+    notes = [budget_note(manifest), effort_note(manifest, spec)]
+    reused = {(row.variant, row.cell.method): len(manifest.reused_in(row)) for row in manifest.rows}
+    if any(reused.values()):
+        notes.append(reuse_note(manifest))
         found["reused_seeds"] = [
             reused[key] for key in zip(found.variant, found.method, strict=True)
         ]
     note = " ".join(filter(None, notes))
-    shown = table(found, summary.winners(scores, spec), selection, spec, note)
-    return Results(selection, shelf, scores, found, shown, note)
+    shown = table(found, summary.winners(scores, spec), manifest, spec, note)
+    return Results(manifest, scores, found, shown, note)
 
 
-def render(selection: Selection, shelf: str | None = None) -> dict[str, str | bytes]:
+def render(manifest: Manifest) -> dict[str, str | bytes]:
     """File contents by suffix."""
-    spec, results = experiment(selection.experiment), results_of(selection, shelf)
+    spec, results = experiment(manifest.experiment), results_of(manifest)
     contents: dict[str, str | bytes] = {
         ".csv": as_csv(results.summary, float_format="%.8g"),
         ".md": results.table.markdown(),
@@ -54,7 +52,7 @@ def render(selection: Selection, shelf: str | None = None) -> dict[str, str | by
     }
     if spec.figure:
         contents |= figure_files(results, spec)
-    return contents | {SUFFIX: selection.as_json()}
+    return contents | {SUFFIX: manifest.as_json()}
 
 
 def figure_files(results: Results, spec: Experiment) -> dict[str, str | bytes]:
@@ -63,14 +61,14 @@ def figure_files(results: Results, spec: Experiment) -> dict[str, str | bytes]:
     from matplotlib.figure import Figure
 
     artist = importlib.import_module(f"benchmark.rendering.{spec.figure}")
-    selection = results.selection
-    points = artist.points_of(results) if selection.runs else pd.DataFrame(columns=["method"])
-    missing = {entry.variant or "All": entry.status for entry in selection.entries if entry.needs}
+    manifest = results.manifest
+    points = artist.points_of(results) if manifest.runs else pd.DataFrame(columns=["method"])
+    missing = {row.variant or "All": row.status for row in manifest.rows if row.needs}
     notes = [results.note, artist.NOTE, *(f"{k} {v}." for k, v in missing.items())]
     png, pdf = io.BytesIO(), io.BytesIO()
     plain_text = matplotlib.rc_context({"text.parse_math": False})
     with plain_text, sns.axes_style("ticks"), sns.plotting_context("paper"):
-        figure = artist.draw(points, selection) if selection.runs else Figure(figsize=(8, 1.5))
+        figure = artist.draw(points, manifest) if manifest.runs else Figure(figsize=(8, 1.5))
         sns.despine(figure)
         width = int(CHARACTERS_PER_INCH * figure.get_figwidth())
         lines = textwrap.wrap(spec.title, width) + textwrap.wrap(" ".join(notes), width)

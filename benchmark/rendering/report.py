@@ -1,6 +1,7 @@
 """One HTML page that needs no other file: the verdicts, then every table and figure."""
 
 import base64
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -8,18 +9,20 @@ from typing import Any
 import jinja2
 import pandas as pd
 
-from benchmark.experiments import experiment
-from benchmark.protocols import protocol
+from benchmark.config.experiments import experiment
+from benchmark.config.protocols import protocol
 from benchmark.rendering import claims
 from benchmark.rendering.outputs import Results
-from benchmark.rendering.tables import Bold
-from benchmark.running import records
-from benchmark.selections import Entry, output_paths
+from benchmark.rendering.tables import Bold, origin_name
+from benchmark.store import records
+from benchmark.store.manifests import Row
 
 PACKAGES_SHOWN = ("python", "torch", "gymnasium", "mujoco")
 
 
-def page(results: Mapping[str, Results], verdicts: pd.DataFrame, shelf: str) -> str:
+def page(
+    results: Mapping[str, Results], verdicts: pd.DataFrame, pictures: Mapping[str, bytes]
+) -> str:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -35,33 +38,32 @@ def page(results: Mapping[str, Results], verdicts: pd.DataFrame, shelf: str) -> 
         caveat=claims.caveat(verdicts),
         method=claims.METHOD,
         shown=results.keys(),
-        sections=[section(each, shelf) for each in in_order],
+        sections=[section(each, pictures.get(each.manifest.experiment)) for each in in_order],
     )
 
 
 def place_in_report(results: Results) -> tuple[int, bool, str]:
-    """By paper, and in each the tables and figures that it has before those that we add."""
-    spec, papers = experiment(results.selection.experiment), list(claims.PAPERS)
+    """A key that sorts by paper, with the paper's own tables and figures before ours."""
+    spec, papers = experiment(results.manifest.experiment), list(claims.PAPERS)
     paper = papers.index(spec.group) if spec.group in papers else len(papers)
     return paper, not spec.title.partition(":")[0][-1:].isdigit(), spec.title
 
 
-def section(results: Results, shelf: str) -> dict[str, Any]:
-    selection = results.selection
-    spec = experiment(selection.experiment)
-    picture = output_paths(selection.experiment, shelf).get(".png")
+def section(results: Results, picture: bytes | None) -> dict[str, Any]:
+    manifest = results.manifest
+    spec = experiment(manifest.experiment)
     departures = [each for task in spec.tasks.values() for each in protocol(task).departures]
     return {
         "table": results.table,
-        "picture": picture and base64.b64encode(picture.read_bytes()).decode(),
+        "picture": picture and base64.b64encode(picture).decode(),
         "departures": list(dict.fromkeys([*spec.departures, *departures])),
-        "cells": [provenance(entry, results) for entry in selection.entries if not entry.needs],
+        "cells": [provenance(row, results) for row in manifest.rows if not row.needs],
     }
 
 
-def provenance(entry: Entry, results: Results) -> dict[str, Any]:
-    runs = results.selection.runs_of(entry)
-    facts = [records.read(run, results.shelf).facts for run in runs]
+def provenance(row: Row, results: Results) -> dict[str, Any]:
+    runs = results.manifest.runs_of(row)
+    facts = [records.read(run).facts for run in runs]
     versions = [
         f"{name} {version}"
         for each in facts
@@ -76,9 +78,9 @@ def provenance(entry: Entry, results: Results) -> dict[str, Any]:
         *(f"images {run.cell.data}" for run in runs if run.cell.data),
     ]
     return {
-        "label": ", ".join(filter(None, [entry.label, entry.variant])),
-        "command": entry.cell.command(f"0-{len(runs) - 1}" if len(runs) > 1 else "0"),
+        "label": ", ".join(filter(None, [row.label, row.variant])),
+        "command": row.cell.command(f"0-{len(runs) - 1}" if len(runs) > 1 else "0"),
         "origin": "; ".join(dict.fromkeys(origins)),
         "minutes": sum(each["training_seconds"] for each in facts) / len(facts) / 60,
-        "reused": 0 if results.shelf else len(entry.reused_seeds),
+        "reused": Counter(origin_name(run.origin) for run in results.manifest.reused_in(row)),
     }

@@ -8,8 +8,9 @@ from typing import Any
 import pandas as pd
 
 from benchmark.analysis.summary import Winner, shown_in
-from benchmark.experiments import Column, Experiment
-from benchmark.selections import Selection
+from benchmark.config.experiments import Column, Experiment
+from benchmark.paths import PUBLISHED
+from benchmark.store.manifests import Manifest
 
 ABSENT = "–"
 SMOKE_WARNING = "Smoke budget: this only tests the workflow, and its numbers mean nothing."
@@ -72,7 +73,7 @@ def markdown_text(text: str) -> str:
 
 
 def as_csv(frame: pd.DataFrame, float_format: str | None = None) -> str:
-    """An apostrophe keeps a spreadsheet from running a user's text as a formula."""
+    """CSV text, in which an apostrophe keeps a spreadsheet from running text as a formula."""
     texts = {
         name: frame[name].replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
         for name in FREE_TEXT
@@ -88,36 +89,36 @@ def latex_text(text: str) -> str:
 def table(
     summary: pd.DataFrame,
     winners: set[Winner],
-    selection: Selection,
+    manifest: Manifest,
     experiment: Experiment,
     budget: str,
 ) -> Table:
-    has_variants = any(entry.variant for entry in selection.entries)
+    has_variants = any(row.variant for row in manifest.rows)
     contests = sum(column.best is not None for column in experiment.columns)
     results = [results_of(summary, column) for column in experiment.columns]
     reported = [column for column in experiment.columns if is_reported(column, experiment)]
     rows = []
-    for entry in selection.entries:
-        row = {"Variant": entry.variant or ABSENT} if has_variants else {}
-        row["Method"] = entry.label
-        finite = len(selection.runs_of(entry))
+    for row in manifest.rows:
+        shown = {"Variant": row.variant or ABSENT} if has_variants else {}
+        shown["Method"] = row.label
+        finite = len(manifest.runs_of(row))
         for column, of_column in zip(experiment.columns, results, strict=True):
-            key = (entry.variant, entry.cell.method)
+            key = (row.variant, row.cell.method)
             result = of_column.get(key, {})
             is_first = column is experiment.columns[0]
-            ours = entry.status if entry.needs and is_first else estimate(result, column)
-            row[column.heading] = Bold(ours) if (*key, column.heading) in winners else ours
+            ours = row.status if row.needs and is_first else estimate(result, column)
+            shown[column.heading] = Bold(ours) if (*key, column.heading) in winners else ours
             if column.best:
                 heading = "95% interval" if contests == 1 else f"{column.heading}, 95% interval"
-                row[heading] = interval(result, column)
+                shown[heading] = interval(result, column)
             if column in reported:
                 heading = "Paper" if len(reported) == 1 else f"{column.heading}, paper"
-                row[heading] = as_reported(result, column)
+                shown[heading] = as_reported(result, column)
             finite = min(finite, result.get("seeds", finite))
-        complete = finite == selection.seeds or entry.needs
-        row["Seeds"] = str(finite) if complete else f"{finite}/{selection.seeds} seeds"
-        rows.append(row)
-    return Table(selection.experiment, experiment.title, rows, caption(summary, experiment, budget))
+        complete = finite == manifest.seeds or row.needs
+        shown["Seeds"] = str(finite) if complete else f"{finite}/{manifest.seeds} seeds"
+        rows.append(shown)
+    return Table(manifest.experiment, experiment.title, rows, caption(summary, experiment, budget))
 
 
 def results_of(summary: pd.DataFrame, column: Column) -> dict[tuple[str, str], dict[str, Any]]:
@@ -131,23 +132,32 @@ def is_reported(column: Column, experiment: Experiment) -> bool:
     return not column.rank and (column.metric, column.where) in places
 
 
-def budget_note(selection: Selection) -> str:
-    if selection.budget != "smoke":
-        return f"{selection.budget.title()} budget."
-    generated = any(entry.cell.task_settings.get("generated") for entry in selection.entries)
+def budget_note(manifest: Manifest) -> str:
+    if manifest.budget != "smoke":
+        return f"{manifest.budget.title()} budget."
+    generated = any(row.cell.task_settings.get("generated") for row in manifest.rows)
     return SMOKE_WARNING + " Its images are generated, not real." * generated
 
 
-def reuse_note(selection: Selection) -> str:
-    if all(entry.needs or selection.is_all_reused(entry) for entry in selection.entries):
-        return "All runs are reused from the shipped records."
-    names = [
-        " ".join(filter(None, [entry.label, entry.variant and f"({entry.variant})"]))
-        + f" in {len(entry.reused_seeds)} seeds" * (not selection.is_all_reused(entry))
-        for entry in selection.entries
-        if entry.reused_seeds
-    ]
-    return f"Reused from the shipped records: {', '.join(names)}."
+def reuse_note(manifest: Manifest) -> str:
+    """Which rows have whose records."""
+    sentences = []
+    for origin in dict.fromkeys(run.origin for run in manifest.runs if run.origin):
+        counts = [sum(run.origin == origin for run in manifest.runs_of(r)) for r in manifest.rows]
+        if sum(counts) == len(manifest.runs):
+            return f"All runs are reused from {origin_name(origin)}."
+        names = [
+            " ".join(filter(None, [row.label, row.variant and f"({row.variant})"]))
+            + f" in {count} seed{'s' * (count > 1)}" * (count < manifest.seeds)
+            for row, count in zip(manifest.rows, counts, strict=True)
+            if count
+        ]
+        sentences.append(f"Reused from {origin_name(origin)}: {', '.join(names)}.")
+    return " ".join(sentences)
+
+
+def origin_name(origin: str) -> str:
+    return "the shipped records" if origin == PUBLISHED else origin
 
 
 def caption(summary: pd.DataFrame, experiment: Experiment, budget: str) -> str:

@@ -1,1 +1,1 @@
-"""From a run's settings to its record."""
+"""Only what decides a number: training, scoring and seeding. All of it is hashed."""

@@ -10,8 +10,9 @@ from typing import Any
 import torch
 from gymnasium.envs.classic_control import AcrobotEnv
 
+from benchmark.config.resolving import resolve
 from benchmark.contracts import Batch
-from benchmark.resolving import build, resolve
+from benchmark.running.building import build
 from benchmark.running.seeding import generator
 from benchmark.running.training import Trainer, unpadded
 from benchmark.speed.floor import over_floor

@@ -5,7 +5,8 @@ from functools import partial
 
 import torch
 
-from benchmark.resolving import build, resolve
+from benchmark.config.resolving import resolve
+from benchmark.running.building import build
 from benchmark.running.devices import CudaRLTrainer, CudaTrainer
 from benchmark.running.rl.training import RLTrainer
 from benchmark.running.training import Trainer

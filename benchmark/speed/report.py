@@ -7,8 +7,8 @@ import torch
 from tabulate import tabulate
 from tqdm import tqdm
 
+from benchmark.execution.provenance import hardware
 from benchmark.running import devices, process
-from benchmark.running.provenance import hardware
 from benchmark.speed import cpu, gpu, rl
 
 

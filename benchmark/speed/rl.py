@@ -8,8 +8,9 @@ import numpy as np
 import torch
 
 from baselines.rl.cores.sac import SAC
-from benchmark.resolving import build, resolve, task_of
+from benchmark.config.resolving import resolve
 from benchmark.rl_contracts import Transitions
+from benchmark.running.building import build, task_of
 from benchmark.running.rl.training import RLTrainer
 from benchmark.speed.floor import over_floor
 from benchmark.speed.timing import Result, duration, faster, side_by_side

@@ -1,1 +1,1 @@
-"""The Snakemake workflow, and the Python behind its rules."""
+"""The Snakemake workflow: its rules, its profiles, and the files that each job needs."""

@@ -25,10 +25,10 @@ class Lockstep:
         return self.states
 
     def step(self, actions: Array, running: NDArray[np.bool_]) -> tuple[Array, Array]:
-        self.states, outcomes = self.states.copy(), np.zeros((len(actions), 3))
+        self.states, outcomes = self.states.copy(), np.zeros((len(actions), 4))
         for index in np.flatnonzero(running):
-            self.states[index], reward, terminal, _, info = self.pool[index].step(actions[index])
-            outcomes[index] = reward, info.get("dense_reward", reward), terminal
+            self.states[index], reward, *ends, info = self.pool[index].step(actions[index])
+            outcomes[index] = reward, info.get("dense_reward", reward), *ends
         return self.states, outcomes
 
 
@@ -58,9 +58,9 @@ class Episodes:
             # A diverged policy must not upset the simulator. Its loss reports it.
             control = np.where(np.isnan(action), 0, action.clip(-1, 1))
             next_state, outcomes = self.environments.step(control, running)
-            row = [state, action, next_state, outcomes, running[:, None]]
+            row = [state, action, next_state, outcomes[:, :3], running[:, None]]
             steps.append(np.concatenate(row, axis=1))
-            state, running = next_state, running & (outcomes[:, 2] == 0)
+            state, running = next_state, running & ~outcomes[:, 2:].any(axis=1)
         rows = torch.from_numpy(np.stack(steps, axis=1)).unflatten(0, (len(tasks), episodes))
         real = rows[..., -1:] == 1
         self.steps += int(real.sum())

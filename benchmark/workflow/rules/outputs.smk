@@ -24,29 +24,29 @@ for name in wiring.experiments:
 # These two name no output, so they are always made afresh: which files they draw on can change.
 rule claims:
     input:
-        wiring.overview_inputs,
+        wiring.report_inputs,
     log:
         f"{wiring.results}/logs/claims.log",
     localrule: True
     run:
-        shell("{wiring.job:q} overview {wiring.overviewed:q} &> {log:q}")
+        shell("{wiring.job:q} claims {wiring.reported_on:q} &> {log:q}")
 
 
-rule overview_page:
+rule report_page:
     name:
         "report"
     input:
-        wiring.overview_inputs,
+        wiring.report_inputs,
     log:
         f"{wiring.results}/logs/report.log",
     localrule: True
     run:
-        shell("{wiring.job:q} overview --report {wiring.overviewed:q} &> {log:q}")
+        shell("{wiring.job:q} report {wiring.reported_on:q} &> {log:q}")
 
 
 rule verify:
     input:
-        wiring.requested_files,
+        wiring.verifying_inputs,
     log:
         f"{wiring.results}/logs/verify.log",
     localrule: True

@@ -1,9 +1,13 @@
+GROUP = "{task}/{method}/seeds{seeds}-{key}-{launch}"
+
+
 wildcard_constraints:
     task=r"\w+",
     method=r"\w+",
     key="[0-9a-f]+",
     seed=r"\d+",
-    seeds=r"[\d,]+",
+    seeds=r"[\d_]+",  # Snakemake splits a cluster job's wildcards at commas
+    launch=r"\d+",
 
 
 rule train:
@@ -22,9 +26,9 @@ rule train:
 rule train_seeds:
     """A cell's missing seeds together. Their records are not outputs, so a failure spares them."""
     output:
-        done=temp(touch(f"{wiring.results}/jobs/{{task}}/{{method}}/seeds{{seeds}}-{{key}}.done")),
+        done=temp(touch(f"{wiring.results}/jobs/{GROUP}.done")),
     log:
-        f"{wiring.results}/logs/{{task}}/{{method}}/seeds{{seeds}}-{{key}}.log",
+        f"{wiring.results}/logs/{GROUP}.log",
     threads: wiring.training_threads
     resources:
         **wiring.training_resources,

@@ -1,0 +1,1 @@
+"""A file for each command of `npsuite`, and for each action of the workflow."""

@@ -1,0 +1,109 @@
+"""The target `verify`: comparing the user's own runs with the shipped ones, cell by cell."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pandas as pd
+from tabulate import tabulate
+
+from benchmark.analysis.frames import scores_of
+from benchmark.analysis.statistics import LEVEL, chance_of_difference
+from benchmark.analysis.summary import shown_in
+from benchmark.config.cells import Cell
+from benchmark.config.experiments import Column, Experiment, experiment
+from benchmark.config.options import Options
+from benchmark.config.resolving import resolve
+from benchmark.errors import UserError, warn
+from benchmark.paths import PUBLISHED
+from benchmark.running import process
+from benchmark.store import records
+from benchmark.store.finding import Store
+from benchmark.store.manifests import published_in, still_defined
+from benchmark.store.runs import Run
+
+TIMINGS = ("training_seconds", "seconds_per_step", "time_ratio")
+
+
+@dataclass(frozen=True)
+class Comparison:
+    experiment: str
+    cell: str
+    heading: str
+    own: pd.Series
+    shipped: pd.Series
+
+
+def verify(options: Options) -> None:
+    """Every cell is tested at 5% over their number, so a sound copy fails once in 20 at most."""
+    process.configure()
+    found = list(comparisons(options))
+    if not found:
+        raise UserError(
+            f"None of your runs at the {options.budget} budget is of a shipped cell, so there is "
+            "nothing to verify. Make some, as in: npsuite run acrobot cnp --seed 0-4"
+        )
+    agree = [chance_of_difference(each.own, each.shipped) >= LEVEL / len(found) for each in found]
+    rows = [
+        (
+            c.experiment,
+            c.cell,
+            c.heading,
+            text(c.own),
+            text(c.shipped),
+            "agrees" if ok else "DIFFERS",
+        )
+        for c, ok in zip(found, agree, strict=True)
+    ]
+    print(tabulate(rows, ["Experiment", "Cell", "Column", "Yours", "Shipped", ""]))
+    if not all(agree):
+        raise UserError(f"{agree.count(False)} of {len(found)} cells differ beyond seed variation.")
+    print(f"All {len(found)} cells agree within seed variation.")
+
+
+def comparisons(options: Options) -> Iterator[Comparison]:
+    """One for each cell. Where experiments share it, the one with the most seeds is taken."""
+    seen, store = set(), Store()
+    manifests = [each for each in published_in(PUBLISHED) if each.budget == options.budget]
+    for manifest in sorted(still_defined(manifests), key=lambda manifest: -manifest.seeds):
+        spec = experiment(manifest.experiment)
+        for row in manifest.rows:
+            if row.needs or row.cell.method not in (options.methods or [row.cell.method]):
+                continue
+            theirs = manifest.runs_of(row)
+            cell = todays(theirs[0].cell)
+            if not cell or cell.key in seen or not (own := store.own_runs(cell)):
+                continue
+            shipped = scores(theirs, spec)
+            if column := main_column(spec, shipped):
+                seen.add(cell.key)
+                both = (scores(own, spec), shipped)
+                values = (column.scale * shown_in(column, each).value for each in both)
+                name = ", ".join(filter(None, [row.label, row.variant]))
+                yield Comparison(manifest.experiment, name, column.heading, *values)
+
+
+def todays(shipped: Cell) -> Cell | None:
+    """Today's cell with the shipped settings and images, or None if it cannot be run here."""
+    try:
+        cell = resolve(shipped.task, shipped.method, shipped.budget, shipped.settings)
+    except UserError as error:
+        warn(f"{shipped.method} on {shipped.task} is skipped. {str(error).splitlines()[0]}")
+        return None
+    return cell.but(data=shipped.data)
+
+
+def scores(runs: list[Run], spec: Experiment) -> pd.DataFrame:
+    of_runs = [scores_of(records.read(run), spec) for run in runs]
+    return pd.concat(of_runs).assign(variant="", method="").reset_index(drop=True)
+
+
+def main_column(spec: Experiment, shipped: pd.DataFrame) -> Column | None:
+    """The column to compare: that on which methods compete, or else the first of the last step."""
+    columns = sorted(spec.columns, key=lambda column: (not column.best, "step" in column.where))
+    usable = (c for c in columns if c.metric not in TIMINGS and len(shown_in(c, shipped)))
+    return next(usable, None)
+
+
+def text(values: pd.Series) -> str:
+    spread = f" ± {values.std():.2g}" if len(values) > 1 else ""
+    return f"{values.mean(skipna=False):.4g}{spread} (n={len(values)})"

@@ -1,0 +1,294 @@
+"""One YAML file per table or figure: what to run, what to show, and what the paper reports."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from benchmark.config import catalog
+from benchmark.config.claims import Claim, MethodName
+from benchmark.config.layers import Layered
+from benchmark.config.reader import with_valid_keys
+from benchmark.config.validation import from_yaml
+from benchmark.errors import UserError, choose, warn
+from benchmark.paths import PACKAGE, file_in
+
+EXPERIMENTS = "benchmark.experiments"
+FOLDER = PACKAGE / "experiments"
+EVERYTHING = "all"
+RESERVED = (EVERYTHING, "help", "train", "train_seeds", "headlines")  # by rules and outputs
+OWN_HEADINGS = ("Variant", "Method", "95% interval", "Paper", "Seeds")
+ROW_FIELDS = ("variant", "method", "task", "budget")
+OF_ALL_EXPERIMENTS = {
+    "claims": "A verdict on each of the papers' claims, from all experiments",
+    "report": "One HTML page with the verdicts, and every table and figure",
+}
+ACTIONS = OF_ALL_EXPERIMENTS | {
+    "verify": "Compare your finished runs with the shipped ones",
+    "tune": "Choose learning rates and inner-loop settings on validation tasks",
+    "publish": "Put finished tables and their records into the published folders",
+}
+
+
+class Column(BaseModel):
+    """How a table shows a metric, or a numeric setting."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    metric: str
+    heading: str
+    scale: float = 1
+    decimals: int = Field(3, ge=0, le=20)
+    spread: bool = True
+    best: Literal["lowest", "highest"] | None = None
+    """Marks the metric that methods compete on. It also gets a column for its interval."""
+    where: dict[str, Any] = {}
+    """The value of each condition in the experiment's `by`. The step is by default the last."""
+    rank: bool = False
+    """Whether to show the row's place among the others, lowest first, and not the value."""
+
+
+class Panel(BaseModel):
+    """One plot of the figure `lines`."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    lines: dict[str, str]
+    """What the legend adds for each metric."""
+    heading: str
+    title: str = ""
+    against: Literal["step", "seconds", "context", "environment_step", "episode"] = "step"
+    where: dict[str, Any] = {}
+    """The value of a condition, or the one `variant` to show."""
+    scale: Literal["linear", "log", "asinh"] = "linear"
+    limits: tuple[float | None, float | None] = (None, None)
+
+    @property
+    def condition(self) -> str:
+        """The one along its x axis. Both kinds of time are counted from the steps."""
+        return "step" if self.against in ("seconds", "environment_step") else self.against
+
+
+class PaperValue(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    method: MethodName
+    metric: str
+    mean: float
+    spread: float | None = None
+    variant: str = ""
+    where: dict[str, Any] = {}
+
+
+class Effort(BaseModel):
+    """The size of one of the authors' RL runs."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    name: str
+    steps: int
+    updates: int
+
+
+class Experiment(Layered, BaseModel):
+    """Its `common` and `budgets` are settings that take precedence over the task's."""
+
+    title: str
+    caption: str
+    group: str = "own"
+    aliases: list[str] = []
+    task: str | dict[str, str]
+    """One task, or a task for each variant."""
+    methods: list[MethodName] = Field(min_length=1)
+    only: dict[str, list[str]] = {}
+    """The variants that a method is confined to."""
+    seeds: int = Field(ge=1, le=1000)
+    variants: dict[str, dict[str, Any]] = {"": {}}
+    """Settings by variant. A method is run under each whose settings it has, or else as it is."""
+    unlabelled: list[str] = []
+    """Settings that a method may be given alone without a label on its row."""
+    variants_compete: bool = False
+    """Whether there is one winner of all rows, and not one for each variant."""
+    timed: bool = False
+    """Whether each run must have the machine to itself."""
+    where: dict[str, Any] = {}
+    """The conditions of a record's scores that this experiment shows."""
+    by: list[str] = []
+    """The conditions, `step` and `window` among them, whose values are summarised separately."""
+    windows: list[int] = []
+    """Numbers of first steps. If given, scores are their averages over each of these."""
+    columns: list[Column] = Field(min_length=1)
+    figure: Literal["lines", "curves", "completions", "environments"] | None = None
+    """The module of `benchmark.rendering` that draws it."""
+    panels: list[Panel] = []
+    paper: list[PaperValue] = []
+    paper_effort: dict[str, Effort] = {}
+    """By task. Captions say what share of it was run."""
+    departures: list[str] = []
+    """How it differs from the paper's experiment, beyond what its task's file lists."""
+    claims: list[Claim] = []
+    _path: Path | None = None
+
+    @property
+    def path(self) -> Path | None:
+        """Its file, for messages."""
+        return self._path
+
+    @field_validator("task")
+    @classmethod
+    def spell_tasks(cls, given: str | dict[str, str]) -> str | dict[str, str]:
+        if isinstance(given, str):
+            return choose("task", given, catalog.task_names())
+        return {k: choose("task", task, catalog.task_names()) for k, task in given.items()}
+
+    @field_validator("only", mode="before")
+    @classmethod
+    def spell_confined(cls, given: Any) -> dict[str, Any]:
+        return with_valid_keys("method", given, catalog.method_names())
+
+    @field_validator("variants")
+    @classmethod
+    def keep_one_variant(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return given or {"": {}}
+
+    @model_validator(mode="after")
+    def check_rows(self) -> Self:
+        self.methods = list(dict.fromkeys(self.methods))
+        if not self.tasks:
+            raise ValueError("`task` names no task")
+        named = [*filter(None, self.variants), *(v for of in self.only.values() for v in of)]
+        for variant in named:
+            if variant not in self.tasks:
+                raise ValueError(f"there is no variant {variant!r} with a task")
+        return self
+
+    @model_validator(mode="after")
+    def check_columns(self) -> Self:
+        headings = Counter([*OWN_HEADINGS, *(column.heading for column in self.columns)])
+        if repeated := [heading for heading, count in headings.items() if count > 1]:
+            raise ValueError(f"two columns would have the heading {repeated[0]!r}")
+        if bool(self.windows) != ("window" in self.by) or {"window", "step"} <= set(self.by):
+            raise ValueError("`windows` goes with `window` in `by`, and without `step`")
+        for column in self.columns:
+            if missing := column.where.keys() - {*self.by, *self.where, *ROW_FIELDS}:
+                raise ValueError(f"the column {column.heading!r} needs {min(missing)} in `by`")
+        return self
+
+    @model_validator(mode="after")
+    def check_panels(self) -> Self:
+        if self.figure != "lines":
+            return self
+        if not self.panels:
+            raise ValueError("the figure `lines` needs `panels`")
+        for panel in self.panels:
+            if missing := {panel.condition, *panel.where} - {*self.by, "variant"}:
+                raise ValueError(f"the panel {panel.heading!r} needs {min(missing)} in `by`")
+        return self
+
+    @model_validator(mode="after")
+    def check_claims(self) -> Self:
+        known = {"method": self.methods, "metric": self.metrics, "variant": [*self.tasks, ""]}
+        for claim in self.claims:
+            places = [p for pair in claim.comparisons() for p in pair if isinstance(p, dict)]
+            for name, value in (item for place in places for item in place.items()):
+                if name not in self.by and value not in known.get(name, []):
+                    raise ValueError(f"a claim names {name}={value}, which the table does not show")
+        return self
+
+    @field_validator("paper", mode="before")
+    @classmethod
+    def expand_curves(cls, values: Any) -> Any:
+        """Split a value whose `mean` and one condition are lists into a value for each pair."""
+        if not isinstance(values, list):
+            return values
+        expanded = []
+        for value in values:
+            match value:
+                case {"mean": list(means), "where": dict(where)}:
+                    expanded += [
+                        value | {"mean": mean, "where": where | {condition: level}}
+                        for condition, levels in where.items()
+                        if isinstance(levels, list)
+                        for level, mean in zip(levels, means, strict=True)
+                    ] or [value]
+                case _:
+                    expanded.append(value)
+        return expanded
+
+    @property
+    def tasks(self) -> dict[str, str]:
+        """By variant."""
+        return dict.fromkeys(self.variants, self.task) if isinstance(self.task, str) else self.task
+
+    @property
+    def metrics(self) -> set[str]:
+        plotted = {metric for panel in self.panels for metric in panel.lines}
+        timing = {"training_seconds" for panel in self.panels if panel.against == "seconds"}
+        return {column.metric for column in self.columns} | plotted | timing
+
+
+_on_trial: dict[str, Experiment] = {}
+
+
+def experiment_files() -> list[str]:
+    return catalog.names_in(EXPERIMENTS, ".yaml")
+
+
+def experiment_names() -> list[str]:
+    """The experiments whose files can be read. A warning names each of the others."""
+    return list(filter(is_sound, experiment_files()))
+
+
+def is_sound(name: str) -> bool:
+    try:
+        experiment(name)
+    except UserError as error:
+        warn(str(error))
+        return False
+    return True
+
+
+def experiment(name: str) -> Experiment:
+    return _on_trial.get(name) or _experiment_at(path_of(name))
+
+
+def path_of(name: str) -> Path:
+    if not (path := file_in(EXPERIMENTS, f"{name}.yaml")):
+        raise UserError(f"There is no longer an experiment {name!r}.")
+    return path
+
+
+def experiment_in(path: Path) -> Experiment:
+    spec = from_yaml(Experiment, path, shipped=FOLDER)
+    if taken := {path.stem, *spec.aliases, spec.group} & {*ACTIONS, *RESERVED}:
+        raise UserError(f"{path} cannot be the target {taken.pop()!r}; rename it.")
+    spec._path = path
+    return spec
+
+
+_experiment_at = cache(experiment_in)
+
+
+@contextmanager
+def on_trial(name: str, spec: Experiment) -> Iterator[None]:
+    """Let a name stand for an experiment whose file may lie anywhere, while it is checked."""
+    _on_trial[name] = spec
+    try:
+        yield
+    finally:
+        del _on_trial[name]
+
+
+def targets() -> dict[str, list[str]]:
+    """The experiments that each name, alias or group stands for."""
+    names = experiment_names()
+    found = {name: [name] for name in names}
+    for name in names:
+        for target in [*experiment(name).aliases, experiment(name).group]:
+            if name not in found.setdefault(target, []):
+                found[target].append(name)
+    return found | {EVERYTHING: names}

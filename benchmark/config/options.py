@@ -1,0 +1,84 @@
+"""The keys that `--config` and `--configfile` accept."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from benchmark.config import catalog
+from benchmark.config.cells import DEVICES, MAX_SEEDS
+from benchmark.config.layers import Layer, as_layer
+from benchmark.config.reader import laid_over, read, with_valid_keys
+from benchmark.config.validation import naming, validated
+from benchmark.errors import UserError, choose, letters
+from benchmark.paths import BUDGETS, PUBLISHED
+
+SMOKE_SEEDS = 2
+
+
+class Options(BaseModel):
+    budget: str = "standard"
+    seeds: int | None = Field(None, ge=1, le=MAX_SEEDS)
+    """How many, counted from seed 0. By default, the experiment's own number."""
+    methods: list[str] | None = None
+    device: str = "cpu"
+    data_dir: str | None = None
+    reuse: list[str] = []
+    """Where else records may come from, in order: "published", or folders."""
+    prune: bool = False
+    """Whether `publish` removes the published records that no table uses."""
+    settings: Layer = {}
+    settings_files: list[str] = []
+    """The config files that give `settings`, for messages. It is no config key."""
+
+    def seed_count(self, usual: int) -> int:
+        return self.seeds or (min(usual, SMOKE_SEEDS) if self.budget == "smoke" else usual)
+
+
+KEYS = [key for key in Options.model_fields if key != "settings_files"]
+
+
+def parse(config: Mapping[str, Any], files: Sequence[Path] = ()) -> Options:
+    """From config files, each laid over those before it, and then from `--config`."""
+    given = {}
+    for path in files:
+        with naming(path):
+            given[str(path)] = checked(read(path))
+    merged: Any = reduce(laid_over, filter(None, [*given.values(), checked(config)]), {})
+    return Options(**merged, settings_files=[k for k, v in given.items() if "settings" in v])
+
+
+def checked(config: Any) -> dict[str, Any]:
+    """The keys that are given, with every name spelled properly."""
+    given = with_valid_keys("config key", config, KEYS)
+    for key, valid in (("budget", BUDGETS), ("device", DEVICES)):
+        if key in given:
+            given[key] = choose(key, given[key], valid)
+    if isinstance(given.get("data_dir"), int):  # Snakemake reads a folder named 2024 as a number
+        given["data_dir"] = str(given["data_dir"])
+    for key, reading in (("methods", method_list), ("reuse", reuse_list), ("settings", as_layer)):
+        if key in given:
+            given[key] = reading(given[key])
+    return validated(Options, given, "config value").model_dump(exclude_unset=True)
+
+
+def reuse_list(given: Any) -> list[str]:
+    """From a YAML list, or from places separated by commas."""
+    places = given if isinstance(given, list) else str(given or "").split(",")
+    names = [str(place).strip() for place in places]
+    names = [PUBLISHED if letters(name) == PUBLISHED else name for name in names]
+    return list(dict.fromkeys(name for name in names if letters(name) not in ("", "none")))
+
+
+def method_list(given: Any) -> list[str]:
+    """From a YAML list, or from names separated by commas or spaces."""
+    text = ",".join(map(str, given)) if isinstance(given, list) else str(given or "")
+    names = [
+        choose("method", name, catalog.method_names()) for name in re.findall(r"[^,;\s]+", text)
+    ]
+    if not names:
+        raise UserError("methods is empty. Name at least one, as in methods=cnp,moe_np.")
+    return list(dict.fromkeys(names))

@@ -1,0 +1,144 @@
+"""From names and overrides to a cell, with every setting checked before anything trains."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from benchmark.config import catalog, limits
+from benchmark.config.cells import SPLITS, Cell
+from benchmark.config.layers import among, for_method
+from benchmark.config.protocols import protocol, tuned_settings
+from benchmark.config.reader import with_valid_keys
+from benchmark.config.sources import source_digest
+from benchmark.config.validation import validated
+from benchmark.contracts import Settings
+from benchmark.errors import UserError, choose
+from benchmark.paths import BUDGETS
+
+REFEREE = ("benchmark.running.referee", "benchmark.running.process")  # they import the rest
+
+
+def resolve(
+    task: str,
+    method: str,
+    budget: str = "standard",
+    overrides: Mapping[str, Any] | None = None,
+    split: str = "test",
+) -> Cell:
+    """Later wins: class defaults, the task's YAML file, tuned values, then `overrides`.
+
+    No stored data are read, so the cell has no `data` yet.
+    """
+    task = choose("task", task, catalog.task_names())
+    method = choose("method", method, catalog.method_names())
+    budget = choose("budget", budget, BUDGETS)
+    expert = expert_of(task, method, budget, overrides)
+    parts = {name: catalog.method_class(name, task) for name in (method, expert) if name}
+    for name, part in parts.items():
+        if missing := catalog.missing_packages(part):
+            raise UserError(f"{name} needs {', '.join(missing)}, which environment.yml installs.")
+
+    names = catalog.setting_names(task, method, expert)
+    usual = usual_settings(task, method, budget, expert)
+    wanted = usual | with_valid_keys(f"setting of {method} on {task}", overrides, names)
+    if expert:
+        wanted["expert"] = expert
+
+    of_task = catalog.settings_class(catalog.task_class(task))
+    of_method = catalog.settings_class(parts[method], expert)
+    task_settings = _checked(of_task, wanted, task)
+    method_settings = _checked(of_method, wanted, method)
+    if _dumped(task_settings).get("generated") and budget != "smoke":
+        raise UserError("Only the smoke budget may use generated data in place of a data set.")
+    problem = catalog.task_class(task)(task_settings)
+    for name, part in parts.items():
+        if objection := part.objection(problem):
+            raise UserError(f"{name} cannot do {task}: {objection}.")
+    shapes = problem.spaces if catalog.is_rl(task) else problem.shapes
+    limits.refuse_huge_model(method, parts[method], method_settings, shapes)
+    unchanged = _dumped(_checked(of_task, usual, task), _checked(of_method, usual, method))
+    return Cell(
+        task=task,
+        method=method,
+        label=parts[method].label or method,
+        budget=budget,
+        split=choose("split", split, SPLITS),
+        task_settings=_dumped(task_settings),
+        method_settings=_dumped(method_settings),
+        changes=differences(_dumped(task_settings, method_settings), unchanged),
+        source=source_of(task, *parts),
+    )
+
+
+def usual_settings(task: str, method: str, budget: str, expert: str | None) -> dict[str, Any]:
+    """What the task's YAML file and `tune` give to a method."""
+    names, owner = (
+        catalog.setting_names(task, method, expert),
+        protocol(task).settings_owner(method),
+    )
+    usual: dict[str, Any] = {}
+    for layer in protocol(task).layers(budget):
+        usual |= for_method(layer, owner, names, expert)
+        usual |= with_valid_keys(f"setting of {method}", layer.get(method), names)
+    for name in filter(None, (expert, owner)):
+        usual |= tuned_settings(task, name, budget, names)
+    return usual
+
+
+def expert_of(task: str, method: str, budget: str, *given: Mapping[str, Any] | None) -> str | None:
+    """The method inside this one, if it is a host. It decides what other settings there are."""
+    method_class = catalog.method_class(method, task)
+    if not catalog.is_host(method_class):
+        return None
+    expert = catalog.settings_class(method_class).model_fields["expert"].default
+    for settings in [*(layer.get(method) for layer in protocol(task).layers(budget)), *given]:
+        expert = among(settings or {}, ["expert"]).get("expert", expert)
+    return choose("expert", expert, catalog.method_names(catalog.METHODS))
+
+
+def expert_in(cell: Cell) -> str | None:
+    is_host = catalog.is_host(catalog.method_class(cell.method, cell.task))
+    return cell.method_settings.get("expert") if is_host else None
+
+
+def methods_in(cell: Cell) -> list[str]:
+    """Its method, and the expert inside it if there is one."""
+    return list(filter(None, [cell.method, expert_in(cell)]))
+
+
+def settings_classes(cell: Cell) -> tuple[type[Settings], type[Settings]]:
+    """That of its task, and that of its method."""
+    task, method = catalog.task_class(cell.task), catalog.method_class(cell.method, cell.task)
+    return catalog.settings_class(task), catalog.settings_class(method, expert_in(cell))
+
+
+def modules_of(task: str, *methods: str) -> list[str]:
+    package = catalog.package_for(task)
+    return [f"{catalog.TASKS}.{task}", *(f"{package}.{method}" for method in methods)]
+
+
+@cache
+def source_of(task: str, *methods: str) -> str:
+    """The hash of the code that trains and scores these methods on a task."""
+    return source_digest([*modules_of(task, *methods), *REFEREE])
+
+
+def is_current(cell: Cell) -> bool:
+    """Whether the code is still that from which the cell was resolved."""
+    return cell.source == source_of(cell.task, *methods_in(cell))
+
+
+def differences(settings: Mapping[str, Any], usual: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if value != usual.get(name)}
+
+
+def _checked(model: type[Settings], values: Mapping[str, Any], name: str) -> Settings:
+    own = {key: value for key, value in values.items() if key in model.model_fields}
+    with limits.bounded(name):  # a host makes its expert, to check it
+        settings = validated(model, own, f"{name} setting")
+    limits.refuse_huge_numbers(_dumped(settings), f"{name} setting")
+    return settings
+
+
+def _dumped(*settings: Settings) -> dict[str, Any]:
+    return {k: v for each in settings for k, v in each.model_dump(mode="json").items()}

@@ -1,0 +1,1 @@
+"""How a run is carried out: locks, signals, checkpoints, progress and provenance."""

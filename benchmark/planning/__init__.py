@@ -1,0 +1,1 @@
+"""From experiments and options to the runs that are wanted."""

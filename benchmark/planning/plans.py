@@ -1,0 +1,69 @@
+"""A plan: the runs that each target needs. It can be read without PyTorch."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from benchmark.config.cells import Cell
+from benchmark.config.options import Options
+from benchmark.errors import UserError
+from benchmark.store.manifests import Manifest
+from benchmark.store.runs import OWN, Run
+
+
+class Trial(BaseModel):
+    cell: Cell
+    run: Run
+    """The cell's own run, or one that stands for it."""
+
+
+class Plan(BaseModel):
+    options: Options
+    manifests: dict[str, Manifest] = {}
+    trials: list[Trial] = []
+    """What `tune` compares."""
+    obstacles: dict[str, str] = {}
+    """Why a target cannot be made with these options. Other targets are not held up."""
+    unsuited: dict[str, str] = {}
+    """Why an experiment lacks methods that were asked for. Lacking all, it has no manifest."""
+    missing_data: dict[str, list[str]] = {}
+    """Why rows of an experiment, or trials of `tune`, cannot be run."""
+    warnings: list[str] = []
+    reads_data: bool = False
+    """Whether it depends on stored data, which can change at any time."""
+    traces_to_keep: dict[Path, str] = {}
+    """The store's, which a job writes, since planning writes no result."""
+    records_seen: list[str] = []
+
+    def uses(self) -> Iterator[tuple[Cell, Run]]:
+        """Each run that is used, with today's cell that it is used for."""
+        for manifest in self.manifests.values():
+            yield from ((row.cell, run) for row in manifest.rows for run in manifest.runs_of(row))
+        yield from ((trial.cell, trial.run) for trial in self.trials)
+
+    def cell(self, key: str) -> Cell:
+        """The cell to train for a key in a record's path. A stand-in's key means today's cell."""
+        for cell, run in self.uses():
+            if key == cell.key or (key, OWN) == (run.cell.key, run.origin):
+                return cell
+        raise UserError(f"No table has a run with the key {key}, under these options.")
+
+    def still_holds(self, records: set[str]) -> bool:
+        """Whether planning again would give the same, now that these records are there."""
+        expected = {str(run.record_path) for _, run in self.uses()}
+        is_settled = not (self.reads_data or self.obstacles)  # installing a package can lift one
+        return is_settled and set(self.records_seen) <= records <= {*self.records_seen, *expected}
+
+    def check(self, target: str) -> None:
+        if target in self.obstacles:
+            raise UserError(self.obstacles[target])
+        if self.is_empty(target):
+            raise UserError(self.unsuited[target])
+
+    def is_empty(self, name: str) -> bool:
+        return name in self.unsuited and name not in {*self.manifests, *self.obstacles}
+
+
+def read(path: Path) -> Plan:
+    return Plan.model_validate_json(path.read_bytes())

@@ -1,0 +1,1 @@
+"""Which record stands for a run: keys, records, weights, replay and publishing."""

@@ -1,0 +1,163 @@
+"""The store: the one place that decides which record, weights or checkpoint stands for a run."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic_core import to_jsonable_python
+
+from benchmark.config.cells import Cell
+from benchmark.config.resolving import settings_classes
+from benchmark.errors import UserError, warn
+from benchmark.store import checkpoints, records
+from benchmark.store.records import Record
+from benchmark.store.replay import released, traces
+from benchmark.store.runs import OWN, Run, folder_of
+
+
+@dataclass(frozen=True)
+class Weights:
+    path: Path
+    older_code: bool
+
+
+class Store:
+    """The user's own results, and then those of each reused origin.
+
+    Within each, a record with the run's key comes first. Next is one of equal settings whose code
+    is shown to behave as today's does. Any other of equal settings was made by older code.
+    """
+
+    def __init__(self, reused: Sequence[str] = ()) -> None:
+        self.origins = [OWN, *reused]
+        self.listings: dict[Path, list[Record]] = {}
+        self.traces_to_keep: dict[Path, str] = {}
+        """For own records that were found and have none. With one, they outlive edited plug-ins."""
+
+    def find(self, cell: Cell, seed: int) -> Run | None:
+        """The finished run that stands for this one."""
+        for origin in self.origins:
+            exact = Run(cell=cell, seed=seed, origin=origin)
+            if origin == OWN and exact.record_path.exists():
+                return exact  # if it is damaged, whoever reads it says how to remake it
+            for record in self.alike(cell, origin):
+                if record.run.seed == seed and not change_since(record, cell):
+                    is_traced = record.trace or record.run.shared_trace_path.exists()
+                    if origin == OWN and not is_traced and (trace := traces.as_json(cell)):
+                        self.traces_to_keep[record.run.shared_trace_path] = trace
+                    return record.run
+        return None
+
+    def find_all(self, cell: Cell, seeds: Iterable[int]) -> list[Run]:
+        """For each seed, the run that stands for it, or else the run that is to be trained."""
+        return [self.find(cell, seed) or Run(cell=cell, seed=seed) for seed in seeds]
+
+    def find_older(self, cell: Cell, seed: int) -> tuple[Record, str] | None:
+        """The newest record of this run that older code made, and what has changed since."""
+        older = [
+            (record, change)
+            for origin in self.origins
+            for record in self.alike(cell, origin)
+            if record.run.seed == seed and (change := change_since(record, cell))
+        ]
+        return max(older, key=lambda pair: pair[0].facts.get("finished", ""), default=None)
+
+    def own_runs(self, cell: Cell) -> list[Run]:
+        """The user's finished runs of a cell, whatever their seeds."""
+        seeds = {record.run.seed for record in self.alike(cell, OWN)}
+        return [run for seed in sorted(seeds) if (run := self.find(cell, seed)) and not run.origin]
+
+    def reused_data(self, cell: Cell) -> list[str]:
+        """The hashes of the stored data on which others have run this task and method."""
+        found = (r.run.cell.data for origin in self.origins[1:] for r in self.listing(cell, origin))
+        return list(dict.fromkeys(filter(None, found)))
+
+    def find_checkpoint(self, run: Run, device: str) -> Path | None:
+        """The unfinished training that this run can continue."""
+        return next(saved_states(run, run.scratch_path(f"{device}.pt"), device), None)
+
+    def find_weights(self, cell: Cell, seed: int) -> Weights | None:
+        """Those of the run that stands for this one, or else of one that older code made."""
+        run = Run(cell=cell, seed=seed)
+        if (found := self.find(cell, seed)) and found.weights_path.exists():
+            return Weights(found.weights_path, older_code=False)
+        if path := next(saved_states(run, run.weights_path, "cpu"), None):
+            return Weights(path, older_code=False)
+        if (older := self.find_older(cell, seed)) and older[0].run.weights_path.exists():
+            return Weights(older[0].run.weights_path, older_code=True)
+        return None
+
+    def alike(self, cell: Cell, origin: str) -> list[Record]:
+        """The records of equal settings: those with its key, then the keys with the most seeds."""
+        by_key = defaultdict(list)
+        for record in self.listing(cell, origin):
+            if same_settings(record.run.cell, cell):
+                by_key[record.run.cell.key].append(record)
+        exact = by_key.pop(cell.key, [])
+        others = sorted(by_key.values(), key=len, reverse=True)
+        return [record for of_key in (exact, *others) for record in of_key]
+
+    def listing(self, cell: Cell, origin: str) -> list[Record]:
+        """The sound records of a task and a method. They are read once."""
+        folder = folder_of(origin, cell.budget) / "runs" / cell.task / cell.method
+        if folder not in self.listings:
+            self.listings[folder] = []
+            for path in sorted(folder.glob("seed*-*/record.json")):
+                try:
+                    self.listings[folder].append(records.read_at(path, origin))
+                except UserError as error:
+                    warn(f"{error} It is passed over.")
+        return self.listings[folder]
+
+
+def same_settings(stored: Cell, cell: Cell) -> bool:
+    """Whether they are equal, but for settings added since, which must be at their defaults."""
+    if (stored.split, stored.data) != (cell.split, cell.data):
+        return False
+    if not stored.settings.items() <= cell.settings.items():
+        return False
+    added = cell.settings.keys() - stored.settings.keys()
+    fields = {k: v for model in settings_classes(cell) for k, v in model.model_fields.items()}
+    return all(
+        cell.settings[name]
+        == to_jsonable_python(fields[name].get_default(call_default_factory=True))
+        for name in added
+    )
+
+
+def change_since(record: Record, cell: Cell) -> str | None:
+    """What today's code does differently from that which made a record, if anything."""
+    run = record.run
+    if run.cell.key == cell.key:
+        return None
+    shared = run.shared_trace_path
+    trace = record.trace or (shared.read_text("utf-8") if shared.exists() else None)
+    return code_change(run.cell, cell, trace, record.device, run.record_path)
+
+
+def code_change(stored: Cell, cell: Cell, trace: str | None, device: str, file: Path) -> str | None:
+    """By the stored trace. The first release kept none, or a slight one, so it needs witnesses."""
+    then = traces.parse(trace, file) if trace else None
+    if then and (change := traces.change_since(then, cell, device)):
+        return change
+    if then and then["format"] > 1:
+        return None
+    if then or released.made(stored):
+        return released.change_since(cell, device, file)
+    return "its code has changed, and it kept no replay trace"
+
+
+def saved_states(run: Run, exact: Path, device: str) -> Iterator[Path]:
+    """The files beside `exact`, a checkpoint or weights, that belong to the same run."""
+    if exact.exists():
+        yield exact
+    for path in sorted(set(exact.parent.glob(exact.name.replace(run.cell.key, "*"))) - {exact}):
+        try:
+            state = checkpoints.load(path)
+        except UserError:
+            continue
+        stored = Cell(**state["cell"]) if "cell" in state else released.cell_then(run.cell)
+        is_alike = stored.key in path.name and same_settings(stored, run.cell)
+        if is_alike and not code_change(stored, run.cell, state.get("trace"), device, path):
+            yield path

@@ -1,0 +1,51 @@
+"""The records that go with published tables."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+from benchmark.paths import PUBLISHED, RESULTS
+from benchmark.store import records
+from benchmark.store.manifests import Manifest
+from benchmark.store.replay import traces
+
+DESTINATION = RESULTS / PUBLISHED
+
+
+def stage(manifests: list[Manifest], draft: Path) -> dict[Path, bytes]:
+    """Fill a draft folder with the published records and these tables'. Returns what is new."""
+    if (DESTINATION / "runs").exists():
+        shutil.copytree(DESTINATION / "runs", draft / "runs")
+    new = {}
+    for manifest in manifests:
+        for path, text in record_files(manifest, str(draft)).items():
+            if not (path.exists() and path.read_text("utf-8") == text):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_text(text, "utf-8")
+                new[DESTINATION / path.relative_to(draft)] = text.encode()
+    return new
+
+
+def record_files(manifest: Manifest, origin: str) -> dict[Path, str]:
+    """A table's records as they would be at an origin, each with a replay trace."""
+    files: dict[Path, str] = {}
+    for row in manifest.rows:
+        for run in manifest.runs_of(row):
+            record = records.read(run)
+            files |= records.files_of(replace(record, run=record.run.within(origin)))
+            if not record.trace:
+                shared = run.shared_trace_path
+                kept = shared.read_text("utf-8") if shared.exists() else None
+                is_whole = kept and traces.parse(kept, shared)["format"] == traces.FORMAT
+                # Today's trace is true of it, or it would not stand for the row.
+                if trace := kept if is_whole else traces.as_json(row.cell):
+                    files[run.within(origin).shared_trace_path] = trace
+    return files
+
+
+def unused(manifests: list[Manifest]) -> list[Path]:
+    """The published records, and their shared traces, that none of these tables uses."""
+    runs = [run for manifest in manifests for run in manifest.within(str(DESTINATION)).runs]
+    used = {path for run in runs for path in (run.record_path.parent, run.shared_trace_path)}
+    found = [*DESTINATION.glob("runs/*/*/seed*-*"), *DESTINATION.glob("runs/*/*/replay-*.json")]
+    return sorted(set(found) - used)

@@ -1,0 +1,112 @@
+"""A finished run on disk: record.json, and the files whose checksums it holds."""
+
+import csv
+import hashlib
+import io
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from benchmark.config.sources import digest
+from benchmark.errors import UserError, refuse_newer
+from benchmark.files import write_atomically
+from benchmark.store.runs import Run
+
+FORMAT = 1
+METRICS, EXAMPLE, REPLAY = "metrics.csv", "example.csv", "replay.json"
+TRAINING_LOSS = "training_loss"
+
+
+class DamagedRecordError(UserError):
+    pass
+
+
+@dataclass(frozen=True)
+class Record:
+    run: Run
+    facts: dict[str, Any]
+    """Outcome and provenance, as docs/records.md lists them."""
+    tables: dict[str, str]
+    """CSV text by file name."""
+    trace: str | None = None
+    """The JSON of its replay trace, if it keeps one."""
+
+    @property
+    def device(self) -> str:
+        return self.facts.get("hardware", {}).get("device", "cpu")
+
+    def __str__(self) -> str:
+        lines = [f"{self.run}: {self.facts['status']}, in {self.run.record_path.parent}"]
+        rows = rows_of(self.tables[METRICS])
+        last_step = rows[0]["step"]
+        for row in rows:
+            metric, value, step = row.pop("metric"), float(row.pop("value")), row.pop("step")
+            if metric != TRAINING_LOSS and step == last_step:
+                conditions = "".join(f", {name} {level}" for name, level in row.items() if level)
+                lines.append(f"  {metric}{conditions}: {value:.6g}")
+        return "\n".join(lines)
+
+
+def files_of(record: Record) -> dict[Path, str]:
+    """record.json comes last, so a folder without one holds no result."""
+    path = record.run.record_path
+    others = record.tables | ({REPLAY: record.trace} if record.trace else {})
+    content = {
+        "format": FORMAT,
+        **record.run.model_dump(include={"cell", "seed"}),
+        **record.facts,
+        "files": {name: _checksum(text) for name, text in others.items()},
+    }
+    content["checksum"] = digest(content)
+    beside = {path.with_name(name): text for name, text in others.items()}
+    return beside | {path: json.dumps(content, indent=1) + "\n"}
+
+
+def write(record: Record) -> None:
+    write_atomically(files_of(record))
+
+
+def read(run: Run) -> Record:
+    remedy = "Restore it from a sound copy." if run.origin else f"Remake it with: {run.command}"
+    try:
+        return read_at(run.record_path, run.origin)
+    except DamagedRecordError as error:
+        raise DamagedRecordError(f"{error}\n{remedy}") from error
+
+
+def read_at(path: Path, origin: str) -> Record:
+    try:
+        content = json.loads(path.read_bytes())
+        refuse_newer(path, content["format"], FORMAT)
+        if content.pop("checksum") != digest(content):
+            raise ValueError("record.json has changed")
+        tables = {name: path.with_name(name).read_text("utf-8") for name in content["files"]}
+        for name, checksum in content.pop("files").items():
+            if _checksum(tables[name]) != checksum:
+                raise ValueError(f"{name} has changed")
+        run = Run(cell=content.pop("cell"), seed=content.pop("seed"), origin=origin)
+        if not path.parent.match(run.name):
+            raise ValueError(f"it belongs to {run.name}")
+    except (FileNotFoundError, KeyError, TypeError, ValueError) as error:
+        raise DamagedRecordError(f"The record in {path.parent} is damaged ({error}).") from error
+    del content["format"]
+    trace = tables.pop(REPLAY, None)
+    return Record(run, content, tables, trace)
+
+
+def as_csv(rows: list[dict[str, Any]]) -> str:
+    text = io.StringIO()
+    columns = list(dict.fromkeys(name for row in rows for name in row))
+    writer = csv.DictWriter(text, columns, lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue()
+
+
+def rows_of(text: str) -> list[dict[str, str]]:
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def _checksum(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
