@@ -115,7 +115,9 @@ class MethodSettings(Settings):
 
 
 class HostSettings(MethodSettings):
-    """For a method with another inside it, which it makes by `expert_class(settings, shapes)`.
+    """The settings of a host.
+
+    A host has another method inside it, which it makes by `expert_class(settings, shapes)`.
 
     The referee adds the expert's settings to these, at the values that it has as a baseline.
     """

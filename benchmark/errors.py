@@ -31,7 +31,7 @@ def reported() -> Iterator[None]:
 
 @cache
 def warn(problem: str) -> None:
-    """Once in a process."""
+    """Print a problem that stops nothing, once in a process."""
     print(f"npsuite: {problem}", file=sys.stderr)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def followed(link: Path) -> Path:
-    """A symbolic link of the source. Git writes it as text where `core.symlinks` is off."""
+    """A link's path, or its target if git wrote it as text, as with `core.symlinks` off."""
     is_text = link.is_file() and link.read_bytes().startswith(b"../")
     return (link.parent / link.read_text()).resolve() if is_text else link
 
@@ -50,6 +50,6 @@ def data_dir() -> Path:
 
 
 def use_data_dir(folder: str | None) -> None:
-    """For this process and those that it starts."""
+    """Set the folder of the data sets, for this process and those that it starts."""
     if folder:
         os.environ[DATA_DIR_VARIABLE] = folder

@@ -5,7 +5,7 @@ from support import smoke_run
 from benchmark.cli import parse_assignments, parse_seeds
 from benchmark.config import catalog, reader
 from benchmark.config.options import parse
-from benchmark.config.protocols import Tuning, protocol
+from benchmark.config.protocols import Tuning, checked_protocol
 from benchmark.config.resolving import resolve
 from benchmark.errors import UserError
 from benchmark.execution.runner import execute
@@ -108,7 +108,7 @@ def test_cuda_without_a_gpu_stops_before_training(folder):
 
 @pytest.mark.parametrize("task", catalog.task_names())
 def test_task_files_have_every_budget(task):
-    assert protocol(task).budgets.keys() == set(BUDGETS)
+    assert checked_protocol(task).budgets.keys() == set(BUDGETS)
 
 
 def test_unequal_tuning_is_refused():

@@ -31,12 +31,15 @@ def test_every_setting_has_a_meaning(name):
         assert all(re.match(r"  \w+ = .*\S  +\S", line) for line in lines)
 
 
-def test_listing_and_the_snakefile_import_no_pytorch():
+def test_listing_rendering_and_the_snakefile_import_no_pytorch():
     script = """
 import sys
 from benchmark import cli
 from benchmark.config import listing
+from benchmark.config.protocols import protocol
+from benchmark.rendering import all_experiments
 from benchmark.workflow import closing, wiring
+protocol("acrobot")
 listing.full_listing()
 print("torch" in sys.modules)
 """

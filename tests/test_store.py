@@ -233,3 +233,14 @@ def test_without_file_locks_a_run_warns_and_leaves_nothing_to_block_the_next(mon
     run.scratch_path("lock").touch()  # as a killed job leaves it
     assert finished(run).facts["status"] == "finished"
     assert "Files cannot be locked here" in capsys.readouterr().err
+
+
+def test_a_plugins_data_are_fetched_by_a_real_run_even_after_a_dry_one(folder):
+    fetching = "    def prepare_data(self, download):\n        open(f'asked-{download}', 'w')\n\n"
+    user = write(folder, GUIDE_FILES | {"mine.yaml": "settings: {all: {steps: 2}}"})
+    user.edit(SINES, "    def waves", f"{fetching}    def waves")
+    words = ["make", "sine_table", "--configfile", "mine.yaml", "--config", "seeds=1"]
+    user.npsuite(*words, "methods=blind", "--dry-run")
+    assert not (folder / "asked-True").exists()
+    user.npsuite(*words, "methods=blind")
+    assert (folder / "asked-True").exists()

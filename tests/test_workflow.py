@@ -1,12 +1,15 @@
 """Snakemake itself, on copies of the source at the smoke budget."""
 
+import math
 import re
 import shutil
 
 import pandas as pd
 import pytest
 import yaml
-from support import Checkout
+from support import Checkout, smoke_run
+
+from benchmark.commands import jobs
 
 TWO_METHODS = ["--config", "budget=smoke", "seeds=1", "methods=CNP, CAVIA"]
 TABLE = "results/smoke/moenp_table1"
@@ -46,15 +49,15 @@ def test_an_edit_schedules_what_it_affects_and_nothing_else(made):
 
 
 def test_an_edit_to_an_expert_retrains_its_hosts_and_timed_runs_hold_every_core(checkout):
-    def jobs():
+    def threads():
         words = ["atnp_handover", "atnp_table1", "--dry-run", "--cores", "7", "--config", "seeds=1"]
         output = checkout.snakemake(*words, "methods=atnp")
         return dict(re.findall(r"wildcards: .*key=(\w+)\n(?: +threads: (\d+))?", output))
 
-    before = jobs()
+    before = threads()
     assert sorted(before.values()) == [""] * 6 + ["7"] * 2
     checkout.edit("baselines/anp.py", ".relu()", ".tanh()")
-    assert len(jobs().keys() - before.keys()) == 1
+    assert len(threads().keys() - before.keys()) == 1
 
 
 def test_a_fresh_clone_with_methods_in_another_order_trains_nothing(original, checkout):
@@ -149,3 +152,18 @@ def test_tune_chooses_on_validation_tasks_and_tables_read_the_choice(made):
     tuned = yaml.safe_load((made.root / "benchmark/tuned/smoke/acrobot/cnp.yaml").read_text())
     assert tuned["chosen"] == {"lr": 0.01}
     assert made.scheduled("table1", *TWO_METHODS) == ["cnp:0", "moenp_table1"]
+
+
+def test_a_job_waits_for_a_record_that_a_shared_file_system_is_slow_to_show(folder, monkeypatch):
+    run = smoke_run()
+    naps = []
+
+    def sleep(seconds):
+        naps.append(seconds)
+        if len(naps) == 3:
+            run.record_path.parent.mkdir(parents=True)
+            run.record_path.touch()
+
+    monkeypatch.setattr(jobs.time, "sleep", sleep)
+    assert jobs.Job(folder, deadline=math.inf).finished(run.cell, run).record_path.exists()
+    assert len(naps) == 3

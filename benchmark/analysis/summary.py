@@ -61,7 +61,7 @@ def as_in_the_paper(place: dict[str, Any], experiment: Experiment) -> dict[str, 
 
 
 def shown_in(column: Column, rows: pd.DataFrame) -> pd.DataFrame:
-    """Of scores or of their summary, those that a column of the table shows."""
+    """The rows, of scores or of their summary, that a column of the table shows."""
     rows = rows[rows.metric == column.metric]
     for condition, value in column.where.items():
         rows = rows[rows[condition] == value]

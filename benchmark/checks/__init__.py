@@ -10,6 +10,6 @@ class NotApplicableError(Exception):
 
 
 def checks_in(module: ModuleType) -> dict[str, Callable[[Any], None]]:
-    """Its functions named `check_…`, by the rest of their names."""
+    """A module's functions named `check_…`, by the rest of their names."""
     found = {name: value for name, value in vars(module).items() if name.startswith("check_")}
     return {name.removeprefix("check_").replace("_", " "): check for name, check in found.items()}

@@ -12,7 +12,7 @@ from benchmark.checks.miniatures import SmallAgent, SmallMethod
 from benchmark.config import catalog
 from benchmark.config.experiments import experiment_in
 from benchmark.config.layers import ALL, among
-from benchmark.config.protocols import Protocol, protocol, protocol_in
+from benchmark.config.protocols import Protocol, checked_protocol, protocol_in
 from benchmark.config.validation import validated
 from benchmark.contracts import Learner, Method, Problem
 from benchmark.errors import UserError
@@ -53,7 +53,7 @@ def checks_for(path: Path) -> tuple[ModuleType, Any]:
         return agents, SmallAgent(found)
     budgets = path.with_suffix(".yaml")
     if path.parent in folders_of(catalog.TASKS) and path.stem in catalog.task_names():
-        protocol(path.stem)  # which refuses a setting that no method has
+        checked_protocol(path.stem)  # which refuses a setting that no method has
     task = at_smoke_budget(found, protocol_in(budgets) if budgets.exists() else Protocol())
     return rl_tasks if isinstance(task, RLTask) else tasks, task
 

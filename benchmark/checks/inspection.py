@@ -34,7 +34,7 @@ class Operations(TorchDispatchMode):
 
 
 def assert_capturable(update: Callable[[], object], between: Callable[[], object] = list) -> None:
-    """Three updates must do the very same operations."""
+    """Assert that three updates do the very same operations."""
     traces = []
     for _ in range(3):
         between()

@@ -40,7 +40,7 @@ class Miniature:
 class SmallMethod(Miniature):
     @property
     def shapes(self) -> Shapes:
-        """Several inputs, unless the method takes only one."""
+        """The shapes to try: several inputs, unless the method takes only one."""
         return Shapes(x=1, y=2) if self.contestant.objection(Functions(SHAPES)) else SHAPES
 
     def made(self, shapes: Shapes | None = None) -> Method:

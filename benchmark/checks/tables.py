@@ -99,7 +99,7 @@ def rehearsed(run: Run) -> records.Record:
 
 
 def keep_one_of_each_condition(task: Task) -> None:
-    """A rehearsal needs only the kinds of evaluation, and two tasks of each."""
+    """Make a task give one evaluation for each set of conditions, with two tasks in it."""
     evaluations = task.evaluations
 
     def thinned(generator: Generator) -> Iterator[Evaluation]:

@@ -101,7 +101,7 @@ def seconds_of(work: Callable[[], object]) -> float:
 
 
 def seconds_per_environment_step(trainer: RLTrainer) -> float:
-    """Timed on the second iteration, as the first may also fill the buffers."""
+    """Training time per step, from the second iteration: the first may also fill the buffers."""
     trainer.collect()
     before = trainer.simulator.steps
     collecting = seconds_of(trainer.collect)

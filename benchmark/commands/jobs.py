@@ -67,7 +67,10 @@ def plan(
 
 @app.command()
 def train(context: typer.Context, key: str, seeds: str, workflow_started: float) -> None:
-    """A record older than the workflow is one that the user has asked Snakemake to redo."""
+    """Train a cell's seeds.
+
+    A record older than the workflow is one that the user has asked Snakemake to redo.
+    """
     from benchmark.config.resolving import is_current
     from benchmark.execution.runner import execute
 

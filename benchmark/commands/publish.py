@@ -1,11 +1,10 @@
 """The target `publish`: drawing tables from their records into the folders that are shipped."""
 
-import tempfile
 from pathlib import Path
 
 from benchmark.errors import UserError
 from benchmark.files import locked
-from benchmark.paths import CACHE, PUBLISHED
+from benchmark.paths import BUDGETS, CACHE, PUBLISHED
 from benchmark.rendering.all_experiments import verdicts_and_report
 from benchmark.rendering.outputs import render
 from benchmark.rendering.quotes import refreshed_pages
@@ -17,7 +16,7 @@ HOME = str(publishing.DESTINATION)
 
 
 def publish(manifests: list[Manifest], prune: bool = False) -> None:
-    """Everything is drawn before anything changes, and then all changes at once."""
+    """Draw these tables and all that depends on them, and then change every file at once."""
     process.configure()
     with locked(CACHE / "publish.lock"):
         transaction.finish_interrupted()
@@ -40,9 +39,9 @@ def publish(manifests: list[Manifest], prune: bool = False) -> None:
 
 
 def changed_files(new: list[Manifest], published: list[Manifest]) -> dict[Path, bytes]:
-    with tempfile.TemporaryDirectory() as draft:
-        contents = publishing.stage(new, Path(draft))
-        shown = sorted(still_defined(published), key=lambda manifest: manifest.experiment)
+    """The new records, and all that is drawn from them."""
+    shown = sorted(still_defined(published), key=lambda manifest: manifest.experiment)
+    with publishing.staged(new) as (draft, contents):
         for manifest in shown:
             # Another table may share a record that is being replaced.
             is_affected = any(run.record_path in contents for run in manifest.within(HOME).runs)
@@ -51,10 +50,7 @@ def changed_files(new: list[Manifest], published: list[Manifest]) -> dict[Path, 
                 paths = output_paths(manifest.experiment, PUBLISHED)
                 contents |= {path: as_bytes(drawn[suffix]) for suffix, path in paths.items()}
         drafts = [manifest.within(draft) for manifest in shown]
-        try:
-            pages = verdicts_and_report(drafts, PUBLISHED, pending=contents)
-        except UserError as error:
-            raise UserError(str(error).replace(draft, HOME)) from error
+        pages = verdicts_and_report(drafts, PUBLISHED, pending=contents)
     contents |= {path: text.encode() for path, text in pages.items()}
     return contents | {path: text.encode() for path, text in refreshed_pages(contents).items()}
 
@@ -73,7 +69,11 @@ def losses(before: Manifest, after: Manifest) -> list[str]:
         for kind, names in (("method", methods), ("row", rows))
         if names
     ]
-    return lost + [counted(before.seeds - after.seeds, "seed")] * (before.seeds > after.seeds)
+    if before.seeds > after.seeds:
+        lost.append(counted(before.seeds - after.seeds, "seed"))
+    if BUDGETS.index(before.budget) > BUDGETS.index(after.budget):
+        lost.append(f"its {before.budget} budget")
+    return lost
 
 
 def counted(number: int, thing: str) -> str:

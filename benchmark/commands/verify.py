@@ -34,7 +34,10 @@ class Comparison:
 
 
 def verify(options: Options) -> None:
-    """Every cell is tested at 5% over their number, so a sound copy fails once in 20 at most."""
+    """Compare the user's cells with the shipped ones, and fail if any differs.
+
+    Every cell is tested at 5% over their number, so a sound copy fails once in 20 at most.
+    """
     process.configure()
     found = list(comparisons(options))
     if not found:
@@ -61,7 +64,7 @@ def verify(options: Options) -> None:
 
 
 def comparisons(options: Options) -> Iterator[Comparison]:
-    """One for each cell. Where experiments share it, the one with the most seeds is taken."""
+    """A comparison for each cell, from the experiment that has the most seeds of it."""
     seen, store = set(), Store()
     manifests = [each for each in published_in(PUBLISHED) if each.budget == options.budget]
     for manifest in sorted(still_defined(manifests), key=lambda manifest: -manifest.seeds):

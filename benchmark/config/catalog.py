@@ -48,7 +48,7 @@ def is_sound(task: str, method: str | None = None) -> bool:
 
 @cache
 def task_class(name: str) -> Any:
-    """A `Task` or an `RLTask`."""
+    """The class of a task: a `Task` or an `RLTask`."""
     from benchmark.contracts import Problem
 
     return _defined_in(f"{TASKS}.{choose('task', name, task_names())}", Problem)
@@ -78,7 +78,7 @@ def missing_form(package: str, method: str) -> str | None:
 
 
 def method_class(name: str, task: str | None = None) -> Any:
-    """A `Method`, or on an RL task an `Agent`."""
+    """The class of a method: a `Method`, or on an RL task an `Agent`."""
     return class_in(package_for(task) if task else METHODS, choose("method", name, method_names()))
 
 

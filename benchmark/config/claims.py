@@ -32,7 +32,9 @@ RELATIONS: tuple[Relation, ...] = ("below", "above", "close_to")
 
 
 class Claim(BaseModel):
-    """It holds if each of its comparisons does. A list in a place stands for each of its items.
+    """A statement, as a set of comparisons between cells.
+
+    It holds if each of its comparisons does. A list in a place stands for each of its items.
 
     A rival is a number, or a place that differs from `of` in what it names.
     """

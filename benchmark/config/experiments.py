@@ -69,7 +69,7 @@ class Panel(BaseModel):
 
     @property
     def condition(self) -> str:
-        """The one along its x axis. Both kinds of time are counted from the steps."""
+        """The condition along its x axis. Both kinds of time are counted from the steps."""
         return "step" if self.against in ("seconds", "environment_step") else self.against
 
 
@@ -95,7 +95,7 @@ class Effort(BaseModel):
 
 
 class Experiment(Layered, BaseModel):
-    """Its `common` and `budgets` are settings that take precedence over the task's."""
+    """One table or figure. Its `common` and `budgets` take precedence over the task's."""
 
     title: str
     caption: str
@@ -221,7 +221,7 @@ class Experiment(Layered, BaseModel):
 
     @property
     def tasks(self) -> dict[str, str]:
-        """By variant."""
+        """The task of each variant."""
         return dict.fromkeys(self.variants, self.task) if isinstance(self.task, str) else self.task
 
     @property

@@ -35,7 +35,7 @@ class Layered(BaseModel):
         return {k: as_layer(v) for k, v in with_valid_keys("budget", given, BUDGETS).items()}
 
     def layers(self, budget: str) -> list[Layer]:
-        """The later wins."""
+        """The layers that apply to a budget. The later wins."""
         return [self.common, self.budgets.get(budget, {})]
 
 
@@ -44,7 +44,7 @@ def by_method(given: Any) -> dict[str, Any]:
 
 
 def as_layer(given: Any) -> Layer:
-    """With the methods' proper names. Those of settings are known only once code is imported."""
+    """A layer with its methods' names spelled properly. Settings' names need imported code."""
     layer = {method: values for method, values in by_method(given).items() if values is not None}
     for method, values in layer.items():
         if not isinstance(values, Mapping):

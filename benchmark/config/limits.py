@@ -50,7 +50,10 @@ def bounded(name: str) -> Iterator[None]:
 
 
 def refuse_huge_model(name: str, method: Any, settings: Any, shapes: Any) -> None:
-    """Make it without memory. Not every method can be, and a run reports any other fault."""
+    """Refuse settings that give a method too many values, by making it without memory.
+
+    Not every method can be made so, and a run reports any other fault.
+    """
     if all(value <= HARMLESS for value in dict(settings).values() if isinstance(value, int)):
         return  # making it would take a second, the first time
     try:

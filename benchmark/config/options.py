@@ -42,7 +42,7 @@ KEYS = [key for key in Options.model_fields if key != "settings_files"]
 
 
 def parse(config: Mapping[str, Any], files: Sequence[Path] = ()) -> Options:
-    """From config files, each laid over those before it, and then from `--config`."""
+    """The options of config files, each laid over those before it, and then of `--config`."""
     given = {}
     for path in files:
         with naming(path):
@@ -66,7 +66,7 @@ def checked(config: Any) -> dict[str, Any]:
 
 
 def reuse_list(given: Any) -> list[str]:
-    """From a YAML list, or from places separated by commas."""
+    """The places in a YAML list, or in a text that separates them by commas."""
     places = given if isinstance(given, list) else str(given or "").split(",")
     names = [str(place).strip() for place in places]
     names = [PUBLISHED if letters(name) == PUBLISHED else name for name in names]
@@ -74,7 +74,7 @@ def reuse_list(given: Any) -> list[str]:
 
 
 def method_list(given: Any) -> list[str]:
-    """From a YAML list, or from names separated by commas or spaces."""
+    """The methods in a YAML list, or in a text that separates them by commas or spaces."""
     text = ",".join(map(str, given)) if isinstance(given, list) else str(given or "")
     names = [
         choose("method", name, catalog.method_names()) for name in re.findall(r"[^,;\s]+", text)

@@ -80,11 +80,16 @@ class Protocol(Layered, BaseModel):
 @cache
 def protocol(task: str) -> Protocol:
     path = file_in("benchmark.tasks", f"{task}.yaml")
-    found = protocol_in(path) if path else Protocol()
-    with naming(path):
-        for layer in [found.common, *found.budgets.values()]:
+    return protocol_in(path) if path else Protocol()
+
+
+@cache
+def checked_protocol(task: str) -> Protocol:
+    """A task's protocol, once its settings' names are checked. This imports its methods."""
+    with naming(f"{task}.yaml"):
+        for layer in [protocol(task).common, *protocol(task).budgets.values()]:
             refuse_unknown(layer, [task])
-    return found
+    return protocol(task)
 
 
 def protocol_in(path: Path) -> Protocol:

@@ -106,7 +106,7 @@ def with_valid_keys(kind: str, given: Any, valid: Collection[str]) -> dict[str, 
 
 
 def laid_over(under: Any, over: Any, spelling: Callable[[str], str] = letters) -> Any:
-    """Mappings merge key by key, and anything else replaces. `{}` or null clears a mapping."""
+    """One value laid over another: mappings merge, `{}` or null clears, and the rest replaces."""
     if not isinstance(under, dict):
         return over
     if not (isinstance(over, dict) and over):

@@ -7,10 +7,10 @@ from typing import Any
 from benchmark.config import catalog, limits
 from benchmark.config.cells import SPLITS, Cell
 from benchmark.config.layers import among, for_method
-from benchmark.config.protocols import protocol, tuned_settings
+from benchmark.config.protocols import checked_protocol, protocol, tuned_settings
 from benchmark.config.reader import with_valid_keys
 from benchmark.config.sources import source_digest
-from benchmark.config.validation import validated
+from benchmark.config.validation import naming, validated
 from benchmark.contracts import Settings
 from benchmark.errors import UserError, choose
 from benchmark.paths import BUDGETS
@@ -25,7 +25,9 @@ def resolve(
     overrides: Mapping[str, Any] | None = None,
     split: str = "test",
 ) -> Cell:
-    """Later wins: class defaults, the task's YAML file, tuned values, then `overrides`.
+    """The cell that these names and overrides describe.
+
+    Later wins: class defaults, the task's YAML file, tuned values, then `overrides`.
 
     No stored data are read, so the cell has no `data` yet.
     """
@@ -46,6 +48,8 @@ def resolve(
 
     of_task = catalog.settings_class(catalog.task_class(task))
     of_method = catalog.settings_class(parts[method], expert)
+    with naming(f"{task}.yaml, or a tuned value"):
+        unchanged = _dumped(_checked(of_task, usual, task), _checked(of_method, usual, method))
     task_settings = _checked(of_task, wanted, task)
     method_settings = _checked(of_method, wanted, method)
     if _dumped(task_settings).get("generated") and budget != "smoke":
@@ -56,7 +60,6 @@ def resolve(
             raise UserError(f"{name} cannot do {task}: {objection}.")
     shapes = problem.spaces if catalog.is_rl(task) else problem.shapes
     limits.refuse_huge_model(method, parts[method], method_settings, shapes)
-    unchanged = _dumped(_checked(of_task, usual, task), _checked(of_method, usual, method))
     return Cell(
         task=task,
         method=method,
@@ -77,7 +80,7 @@ def usual_settings(task: str, method: str, budget: str, expert: str | None) -> d
         protocol(task).settings_owner(method),
     )
     usual: dict[str, Any] = {}
-    for layer in protocol(task).layers(budget):
+    for layer in checked_protocol(task).layers(budget):
         usual |= for_method(layer, owner, names, expert)
         usual |= with_valid_keys(f"setting of {method}", layer.get(method), names)
     for name in filter(None, (expert, owner)):
@@ -102,12 +105,12 @@ def expert_in(cell: Cell) -> str | None:
 
 
 def methods_in(cell: Cell) -> list[str]:
-    """Its method, and the expert inside it if there is one."""
+    """A cell's method, and the expert inside it if there is one."""
     return list(filter(None, [cell.method, expert_in(cell)]))
 
 
 def settings_classes(cell: Cell) -> tuple[type[Settings], type[Settings]]:
-    """That of its task, and that of its method."""
+    """The classes of a cell's task settings and method settings."""
     task, method = catalog.task_class(cell.task), catalog.method_class(cell.method, cell.task)
     return catalog.settings_class(task), catalog.settings_class(method, expert_in(cell))
 

@@ -29,7 +29,10 @@ def naming(source: object) -> Iterator[None]:
 
 
 def from_yaml(model: type[Model], path: Path, shipped: Path | None = None) -> Model:
-    """A file that says `extends: NAME` is laid over NAME.yaml, beside it or in `shipped`."""
+    """A YAML file as a checked model.
+
+    A file that says `extends: NAME` is laid over NAME.yaml, beside it or in `shipped`.
+    """
     values = _with_inherited(path, model.model_fields, shipped)
     with naming(path):
         return validated(model, values, "entry")

@@ -49,7 +49,7 @@ class Dataset:
                     write_atomically({self.decoded(s): images[s].data for s in SPLITS})
 
     def images(self, split: str, count: int) -> Images:
-        """The first of a split, mapped from the file that `prepare` made."""
+        """The first images of a split, mapped from the file that `prepare` made."""
         if not self.is_decoded():
             raise self.error(f"There is no usable {self.name} in {data_dir()}.")
         size = self.decoded(split).stat().st_size // math.prod(self.shape)
@@ -65,7 +65,7 @@ class Dataset:
         return all(self.decoded(split).exists() for split in SPLITS)
 
     def decoded(self, split: str) -> Path:
-        """Its name changes with the user's files."""
+        """The file of a split's decoded pixels. Its name changes with the user's files."""
         stats = [(path.resolve(), path.stat()) for path in self.files()]
         state = repr([(path, stat.st_size, stat.st_mtime_ns) for path, stat in stats])
         return DECODED / f"{self.name}-{hashlib.sha256(state.encode()).hexdigest()[:12]}.{split}"
@@ -79,7 +79,7 @@ class Dataset:
         return np.ascontiguousarray(np.concatenate([np.empty((0, *self.shape), np.uint8), *parts]))
 
     def fetch(self, url: str, md5: str, folder: str) -> None:
-        """The file gets its name only once its checksum is right."""
+        """Download a file, which gets its name only once its checksum is right."""
         import pooch
 
         name, target = url.rpartition("/")[2], data_dir() / folder
@@ -93,7 +93,7 @@ class Dataset:
 
     @contextmanager
     def reading(self, path: object) -> Iterator[None]:
-        """Whatever a decoder makes of a bad file, name the file."""
+        """Turn any error in decoding a file into a message that names the file."""
         try:
             yield
         except DataError:

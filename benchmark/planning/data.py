@@ -10,8 +10,9 @@ from benchmark.running.building import task_of
 
 
 def reads_data(cell: Cell) -> bool:
-    has_digest = catalog.task_class(cell.task).data_digest is not Problem.data_digest
-    return has_digest and not cell.task_settings.get("generated")
+    task = catalog.task_class(cell.task)
+    has_none = (task.prepare_data, task.data_digest) == (Problem.prepare_data, Problem.data_digest)
+    return not (has_none or cell.task_settings.get("generated"))
 
 
 class StoredData:

@@ -68,11 +68,11 @@ class Planner:
                 self.note_missing(TUNE, error)
 
     def with_data(self, cell: Cell, seeds: Collection[int]) -> Cell:
-        """With the data that are here; or those of reused records; or else with downloaded ones."""
+        """The cell with the hash of its data. Nothing is downloaded for runs that are reused."""
         self.plan.reads_data |= reads_data(cell)
-        with suppress(DataError):
-            return self.data.attached(cell)
         for theirs in (cell.but(data=digest) for digest in self.store.reused_data(cell)):
+            with suppress(DataError):
+                return self.data.attached(cell)  # other images make other runs
             if all(self.store.find(theirs, seed) for seed in seeds):
                 return theirs
         return self.data.attached(cell, self.download)

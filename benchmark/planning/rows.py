@@ -8,7 +8,7 @@ from benchmark.config.cells import Cell
 from benchmark.config.experiments import Experiment, experiment, experiment_names
 from benchmark.config.layers import ALL, Layer, among, for_method, names_for, refuse_unknown
 from benchmark.config.options import Options, parse
-from benchmark.config.protocols import protocol
+from benchmark.config.protocols import checked_protocol, protocol
 from benchmark.config.resolving import differences, expert_of, resolve
 from benchmark.config.sources import digest, source_digest
 from benchmark.config.validation import naming
@@ -66,7 +66,7 @@ def row_of(spec: Experiment, method: str, options: Options, variant: str) -> Row
     given = [layer.get(owner) for layer in [*layers, options.settings] for owner in (ALL, method)]
     expert = expert_of(task, method, budget, *given, varied)
     names = catalog.setting_names(task, method, expert)
-    protocol(task)  # so that a fault in the task's file is not laid to the experiment's
+    checked_protocol(task)  # so that a fault in the task's file is not laid to the experiment's
     with naming(spec.path):
         if len(fixed := among(varied, names)) < len(varied):
             return None

@@ -5,6 +5,7 @@ from benchmark.config.cells import Cell
 from benchmark.config.options import Options
 from benchmark.config.protocols import protocol
 from benchmark.config.resolving import resolve
+from benchmark.config.validation import naming
 from benchmark.errors import UserError
 
 TUNING_SEED = 999
@@ -24,8 +25,9 @@ def tuning_trials(options: Options) -> list[Cell]:
             steps = resolve(task, method, options.budget).task_settings["steps"]
             length = {"steps": max(1, round(steps * tunings[task].share_of_steps))}
             fixed = length | tunings[task].settings
-            trials += [
-                resolve(task, method, options.budget, trial | fixed, "validation")
-                for trial in tunings[task].trials_of(method)
-            ]
+            with naming(f"{task}.yaml"):
+                trials += [
+                    resolve(task, method, options.budget, trial | fixed, "validation")
+                    for trial in tunings[task].trials_of(method)
+                ]
     return trials

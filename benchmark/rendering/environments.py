@@ -68,7 +68,7 @@ def draw_body(axes: Axes, task: str) -> None:
 
 
 def draw_goals(axes: Axes, tasks: pd.DataFrame) -> None:
-    """The goals of one task are joined in their order."""
+    """Draw each task's goals, joined in their order."""
     for (split, number), goals in tasks.groupby(["tasks", "example"], sort=False):
         label = None if number else split
         axes.plot(goals.x, goals.y, linewidth=0.5, alpha=0.8, label=label, **MARKS[split])

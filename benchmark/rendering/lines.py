@@ -98,7 +98,7 @@ def draw(points: pd.DataFrame, manifest: Manifest) -> Figure:
 
 
 def line_styles(points: pd.DataFrame) -> dict[str, dict[str, Any]]:
-    """A method keeps its colour. Its further lines differ in shade, dashes and marker."""
+    """The style of each line. A method keeps its colour, and its lines differ in the rest."""
     styles: dict[str, dict[str, Any]] = {}
     for method, labels in points.groupby("method").line.unique().items():
         first, *further = labels

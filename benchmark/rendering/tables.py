@@ -140,7 +140,7 @@ def budget_note(manifest: Manifest) -> str:
 
 
 def reuse_note(manifest: Manifest) -> str:
-    """Which rows have whose records."""
+    """The sentences that say which rows have whose records."""
     sentences = []
     for origin in dict.fromkeys(run.origin for run in manifest.runs if run.origin):
         counts = [sum(run.origin == origin for run in manifest.runs_of(r)) for r in manifest.rows]

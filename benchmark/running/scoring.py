@@ -20,7 +20,7 @@ GATES = ("prior_gate", "posterior_gate")
 
 
 class Scorer:
-    """Every seed of every method meets the same held-out tasks of a split."""
+    """Scores a method. Every seed of every method meets the same held-out tasks of a split."""
 
     def __init__(self, task: Task, method: Method, stream: tuple[str, int], split: str) -> None:
         self.task, self.method, self.stream = task, method, stream
@@ -29,7 +29,7 @@ class Scorer:
         self.kept: list[Evaluation] = []
 
     def evaluations(self) -> Iterable[Evaluation]:
-        """Made once if they are scored many times, and otherwise never all held at once."""
+        """The held-out tasks. They are kept if scored many times, and otherwise made lazily."""
         if self.task.settings.scores_per_decade and not self.kept:
             self.kept = list(self.task.evaluations(generator(*self.held_out)))
         return self.kept or self.task.evaluations(generator(*self.held_out))
@@ -126,7 +126,7 @@ def chunks(points: Points) -> list[slice]:
 
 
 def mean_over_tasks(parts: list[tuple[float, int]]) -> float:
-    """From the mean of each evaluation, and its number of tasks."""
+    """The mean over all tasks, from each evaluation's mean and its number of tasks."""
     total = sum(tasks for _, tasks in parts)
     return sum(mean * (tasks / total) for mean, tasks in parts)
 

@@ -29,7 +29,10 @@ def results() -> Iterator[Result]:
 
 
 def soft_actor_critic() -> Result:
-    """With more updates to an iteration than are timed, so that no collection is."""
+    """Time SAC's update.
+
+    It has more updates to an iteration than are timed, so that no collection is.
+    """
     cell = resolve("point_robot", "pearl", overrides={"updates": 10**7})
     trainers = [
         CudaRLTrainer(*build(cell), ("speed", 0)),

@@ -64,7 +64,10 @@ def point_robot() -> Result:
 
 
 def locomotion(task: str) -> Result:
-    """Gymnasium gets random actions like an untrained policy's, so that it meets such contacts."""
+    """Time collection on a MuJoCo body against gymnasium alone.
+
+    Gymnasium gets random actions like an untrained policy's, so that it meets such contacts.
+    """
     collection, bare = Collection(task), gymnasium.make(BARE[task])
     most: Any = bare.action_space.high  # type: ignore[attr-defined]
     actions = most * np.tanh(np.random.default_rng(0).normal(size=(BARE_STEPS, len(most))))

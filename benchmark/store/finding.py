@@ -78,7 +78,7 @@ class Store:
         return next(saved_states(run, run.scratch_path(f"{device}.pt"), device), None)
 
     def find_weights(self, cell: Cell, seed: int) -> Weights | None:
-        """Those of the run that stands for this one, or else of one that older code made."""
+        """The weights of the run that stands for this one, or else of one by older code."""
         run = Run(cell=cell, seed=seed)
         if (found := self.find(cell, seed)) and found.weights_path.exists():
             return Weights(found.weights_path, older_code=False)
@@ -112,7 +112,7 @@ class Store:
 
 
 def same_settings(stored: Cell, cell: Cell) -> bool:
-    """Whether they are equal, but for settings added since, which must be at their defaults."""
+    """Whether two cells have equal settings. Any added since must be at their defaults."""
     if (stored.split, stored.data) != (cell.split, cell.data):
         return False
     if not stored.settings.items() <= cell.settings.items():
@@ -137,7 +137,10 @@ def change_since(record: Record, cell: Cell) -> str | None:
 
 
 def code_change(stored: Cell, cell: Cell, trace: str | None, device: str, file: Path) -> str | None:
-    """By the stored trace. The first release kept none, or a slight one, so it needs witnesses."""
+    """What has changed since a stored cell, judged by its trace.
+
+    The first release kept none, or a slight one, so it needs witnesses.
+    """
     then = traces.parse(trace, file) if trace else None
     if then and (change := traces.change_since(then, cell, device)):
         return change

@@ -13,7 +13,7 @@ def reused_origins(options: Options) -> list[str]:
 
 
 def origin_at(place: str, budget: str) -> str:
-    """From a working folder, its `results/`, or the folder in that which holds `runs/`."""
+    """The origin in a working folder, in its `results/`, or in a folder that holds `runs/`."""
     if place == PUBLISHED:
         if not (SHIPPED / "runs").is_dir():
             raise UserError(f"This copy of npsuite has no shipped records in {SHIPPED}.")

@@ -1,9 +1,13 @@
 """The records that go with published tables."""
 
 import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from benchmark.errors import UserError
 from benchmark.paths import PUBLISHED, RESULTS
 from benchmark.store import records
 from benchmark.store.manifests import Manifest
@@ -12,18 +16,22 @@ from benchmark.store.replay import traces
 DESTINATION = RESULTS / PUBLISHED
 
 
-def stage(manifests: list[Manifest], draft: Path) -> dict[Path, bytes]:
-    """Fill a draft folder with the published records and these tables'. Returns what is new."""
-    if (DESTINATION / "runs").exists():
-        shutil.copytree(DESTINATION / "runs", draft / "runs")
-    new = {}
-    for manifest in manifests:
-        for path, text in record_files(manifest, str(draft)).items():
-            if not (path.exists() and path.read_text("utf-8") == text):
+@contextmanager
+def staged(manifests: list[Manifest]) -> Iterator[tuple[str, dict[Path, bytes]]]:
+    """A temporary origin with the published records and these tables', and the new files."""
+    with tempfile.TemporaryDirectory() as draft:
+        if (DESTINATION / "runs").exists():
+            shutil.copytree(DESTINATION / "runs", Path(draft, "runs"))
+        new = {}
+        for path, text in (pair for m in manifests for pair in record_files(m, draft).items()):
+            if not (path.exists() and path.read_text("utf-8", "replace") == text):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_text(text, "utf-8")
                 new[DESTINATION / path.relative_to(draft)] = text.encode()
-    return new
+        try:
+            yield draft, new
+        except records.DamagedRecordError as error:
+            raise UserError(str(error).replace(draft, str(DESTINATION))) from error
 
 
 def record_files(manifest: Manifest, origin: str) -> dict[Path, str]:

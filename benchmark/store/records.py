@@ -49,7 +49,7 @@ class Record:
 
 
 def files_of(record: Record) -> dict[Path, str]:
-    """record.json comes last, so a folder without one holds no result."""
+    """A record's files. record.json comes last, so a folder without one holds no result."""
     path = record.run.record_path
     others = record.tables | ({REPLAY: record.trace} if record.trace else {})
     content = {

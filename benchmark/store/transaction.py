@@ -17,7 +17,7 @@ REMOVALS = "removals.txt"
 
 
 def commit(contents: Mapping[Path, bytes], removals: Collection[Path] = ()) -> None:
-    """The work is done by a process in a session of its own, which outlives this one."""
+    """Write and remove files, in a process of its own session, which outlives this one."""
     sys.stdout.flush()
     reading, writing = os.pipe()
     if not (child := os.fork()):
@@ -37,7 +37,7 @@ def commit(contents: Mapping[Path, bytes], removals: Collection[Path] = ()) -> N
 
 
 def apply(contents: Mapping[Path, bytes], removals: Collection[Path]) -> None:
-    """The journal is renamed into place first, and is there for as long as the work is partial."""
+    """Make the changes, with a journal in place for as long as they are partial."""
     journal = io.BytesIO()
     with zipfile.ZipFile(journal, "w") as archive:
         archive.writestr(REMOVALS, "\n".join(map(str, removals)))

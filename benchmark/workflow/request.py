@@ -17,7 +17,10 @@ PLAN_VARIABLE = "NPSUITE_PLAN"
 
 
 class Request:
-    """Targets are looked at only on first use: Snakemake does not tell them at the start."""
+    """The options, targets and plan of one call.
+
+    Targets are looked at only on first use: Snakemake does not tell them at the start.
+    """
 
     def __init__(self, workflow: Any) -> None:
         self.workflow = workflow
@@ -55,16 +58,16 @@ class Request:
         if not self.workflow.is_main_process and (inherited := os.environ.get(PLAN_VARIABLE)):
             return Path(inherited)  # a job on a cluster follows the plan that submitted it
         shows_all = not self.named and not OF_ALL_EXPERIMENTS.keys().isdisjoint(self.words)
-        made = self.experiments if shows_all else self.named
-        wanted = made or (self.experiments if "publish" in self.words else [])
+        made = (self.experiments if shows_all else self.named) + ["tune"] * ("tune" in self.words)
+        wanted = set(made or (self.experiments if "publish" in self.words else []))
         if tasks := {Path(word).parts[-4] for word in self.words if is_record(Path(word))}:
-            using = [n for n in self.experiments if tasks & {*experiment(n).tasks.values()}]
-            wanted = made = sorted({*made, *using})
-        if "tune" in self.words or tasks:
-            wanted = made = [*made, "tune"]
+            using = (
+                name for name in self.experiments if tasks & {*experiment(name).tasks.values()}
+            )
+            wanted |= {*using, "tune"}
         with reported():
             download = bool(made) and not self.workflow.dryrun
-            path = plan_cache.plan_file(self.options, wanted, download)
+            path = plan_cache.plan_file(self.options, sorted(wanted), download)
         os.environ[PLAN_VARIABLE] = str(path)
         return path
 

@@ -47,7 +47,7 @@ class Wiring(Request):
         return {run.cell.key for manifest in timed for run in manifest.runs}
 
     def training_threads(self, wildcards: Any) -> int:
-        """A timed run computes on one thread too, but holds every core so that it runs alone."""
+        """The cores that a job holds. A timed run uses one, but holds all so that it runs alone."""
         is_alone = wildcards.key in self.timed_keys and self.workflow.local_exec
         return self.workflow.cores if is_alone else 1
 
@@ -163,7 +163,10 @@ class Wiring(Request):
 
 
 def is_meant(manifest: Manifest) -> bool:
-    """False for a table that was never asked for, and that `methods` filled with another's runs."""
+    """Whether a finished table is one that the user meant to make.
+
+    It is false for a table that was never asked for, and that `methods` filled with another's runs.
+    """
     name, shown = manifest.experiment, {row.cell.method for row in manifest.rows}
     was_made = output_paths(name, manifest.budget)[SUFFIX].exists()
     return was_made or not shown.isdisjoint(experiments.experiment(name).methods)

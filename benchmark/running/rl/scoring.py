@@ -15,7 +15,7 @@ from benchmark.running.seeding import generator, testing
 
 
 class RLScorer:
-    """Every seed of every method meets the same held-out tasks of a split."""
+    """Scores an agent. Every seed of every method meets the same held-out tasks of a split."""
 
     def __init__(self, task: RLTask, method: Agent, stream: tuple[str, int]) -> None:
         self.task, self.method, self.stream = task, method, stream

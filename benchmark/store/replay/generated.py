@@ -40,7 +40,7 @@ class Functions(Task):
         yield Evaluation(points, 6, groups=groups, swap_contexts=True, diagnostics=True)
 
     def example(self, generator: Generator) -> Evaluation:
-        """Unlike those of training: a large context, with padding, and large values."""
+        """Points unlike those of training: a large context, with padding, and large values."""
         points = self.draw(generator, 72)[:2]
         real = (torch.arange(points.slots) % 7 != torch.arange(2).unsqueeze(1)).to(points.mask)
         return Evaluation(Points(points.x, 5 * points.y, real), 60)

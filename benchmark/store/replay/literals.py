@@ -20,7 +20,7 @@ Literals: TypeAlias = dict[str, Any]
 
 
 def literals_of(cell: Cell, instead: Mapping[str, Literals] | None = None) -> Literals:
-    """Of its task, its methods and what they import. `instead` has those of some modules."""
+    """The literals of a cell's task, methods and their imports. `instead` overrides modules."""
     modules = _by_module(*modules_of(cell.task, *methods_in(cell)))
     parts = [(instead or {}).get(name, today) for name, today in modules.items()]
     return {
@@ -65,7 +65,7 @@ def literals_in(module: str, source: bytes) -> Literals:
 
 
 def _definitions(body: list[ast.stmt], owner: str) -> Iterator[tuple[str, ast.stmt]]:
-    """Functions and constants. A setting's default is none: a cell holds the value itself."""
+    """Functions and constants, but no setting's default: a cell holds the value itself."""
     for node in body:
         if isinstance(node, ast.ClassDef):
             members = [each for each in node.body if not isinstance(each, ast.AnnAssign)]

@@ -27,7 +27,7 @@ def frozen() -> dict[str, Any]:
 
 
 def module_then(name: str) -> Module | None:
-    """Ours as it was, or the user's as it is, if the release would have hashed it."""
+    """A module as the release hashed it: ours as it was, and the user's as it is."""
     if name in frozen()["modules"]:
         return Module(*frozen()["modules"][name])
     package, _, stem = name.rpartition(".")
@@ -97,7 +97,7 @@ def has_changed(name: str, module: Module) -> bool:
 
 
 def witnesses_for(cell: Cell, own: list[str], changed: set[str]) -> Iterator[dict[str, Any]]:
-    """Those of its own task and methods, of the referee, and of any other changed module."""
+    """The witnesses of a cell's task and methods, of the referee, and of any changed import."""
     witnesses, package = frozen()["witnesses"], catalog.package_for(cell.task)
     owners = [name for name in own if name in witnesses]
     if cell.method == "oracle":

@@ -151,7 +151,7 @@ class Scattered(Drift):
 
 
 class Unfamiliar(Drifting):
-    """With starts that depend on their seeds, and tasks that depend on their split."""
+    """A task whose starts depend on their seeds, and whose goals depend on their split."""
 
     fields = ("x", "y")
 
@@ -166,7 +166,7 @@ class Unfamiliar(Drifting):
 
 
 class Walker(Agent):
-    """It depends on all that the referee gives: every part of a transition, noise and mode."""
+    """An agent that depends on all that the referee gives: transitions, noise and mode."""
 
     updates = 2
 

@@ -161,7 +161,7 @@ def referee_readings(cell: Cell) -> Readings:
 
 
 def record_readings(name: str, referee: Referee) -> Readings:
-    """Each metric is apart, so that adding one leaves the others as they were."""
+    """Readings of a whole run's record, apart for each metric so that one can be added."""
     while not referee.trainer.finished:
         referee.advance()
     rows = referee.metrics()
@@ -187,7 +187,7 @@ class Uneven(Functions):
 
 
 class Line(Method):
-    """It depends on all that the referee gives: context, noise, mode, weights and optimiser."""
+    """A method that depends on all that the referee gives: context, noise, mode and optimiser."""
 
     def __init__(self, settings: Any, shapes: Shapes) -> None:
         super().__init__(settings, shapes)

@@ -118,7 +118,7 @@ def _probed(probe: Callable[[Cell], Readings], cell: Cell, cached: Path) -> Read
 
 @contextmanager
 def _undisturbed() -> Iterator[None]:
-    """Neither the caller's state of PyTorch changes a probe, nor the probe that state."""
+    """Keep a probe and the caller's state of PyTorch from changing each other."""
     with (
         torch.inference_mode(False),
         torch.enable_grad(),
