@@ -37,7 +37,7 @@ def tracked():
 
 
 def published_records():
-    return list(PUBLISHED.glob("runs/*/*/*/record.json"))
+    return {path: path.read_bytes() for path in PUBLISHED.glob("runs/*/*/*/record.json")}
 
 
 @pytest.fixture

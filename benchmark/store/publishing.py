@@ -4,7 +4,6 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 from benchmark.errors import UserError
@@ -40,7 +39,9 @@ def record_files(manifest: Manifest, origin: str) -> dict[Path, str]:
     for row in manifest.rows:
         for run in manifest.runs_of(row):
             record = records.read(run)
-            files |= records.files_of(replace(record, run=record.run.within(origin)))
+            for name in (path.name for path in records.files_of(record)):
+                text = run.record_path.with_name(name).read_text("utf-8")
+                files[run.within(origin).record_path.with_name(name)] = text
             if not record.trace:
                 shared = run.shared_trace_path
                 kept = shared.read_text("utf-8") if shared.exists() else None

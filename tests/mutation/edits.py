@@ -59,6 +59,8 @@ CHANGING = [
     Edit(f"{TASKS}/gp_curves.py", "(slot >= context) &", "(slot > context) &", "gp_curves cnp"),
     Edit(f"{TASKS}/mixture_curve.py", "x.cos(), x.sin()", "x.sin(), x.cos()", "mixture_curve np"),
     Edit("baselines/cnp.py", "context), batch.target)", "context), batch.held_out)", "acrobot cnp"),
+    Edit("baselines/cnp.py", "decoder(x, ", "decoder(x.where(x < 2, 2), ", "acrobot cnp"),
+    Edit("baselines/maml.py", "x, weight).relu_()", "x, weight).clamp(0, 500)", "acrobot maml"),
     Edit("baselines/cavia.py", "new_zeros", "new_ones", "acrobot cavia"),
     Edit("baselines/maml.py", "query = batch.held_out", "query = batch.target", "acrobot maml"),
     Edit("baselines/moe_np.py", "misfit + gate_kl", "misfit", "acrobot moe_np"),

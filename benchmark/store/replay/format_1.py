@@ -14,16 +14,17 @@ from benchmark.running.rl.training import RLTrainer
 from benchmark.running.scoring import scored_points
 from benchmark.running.seeding import generator
 from benchmark.store.replay import rl, supervised
-from benchmark.store.replay.generated import Drifting
+from benchmark.store.replay.generated import Drifting, Functions
 from benchmark.store.replay.readings import Readings
 
 
 def method_readings(cell: Cell) -> Readings:
-    if not catalog.is_rl(cell.task):
-        return supervised.method_readings(cell)
     task, method, settings = build(cell)
-    if cell.method != "oracle":
-        task = Drifting(task.spaces, test_episodes=task.settings.test_episodes)
+    is_oracle = cell.method == "oracle"  # which is a part of its task
+    if not catalog.is_rl(cell.task):
+        task = task if is_oracle else Functions(task.shapes)
+        return supervised.training_readings(task, method, settings, cell.split)
+    task = task if is_oracle else Drifting(task.spaces, test_episodes=task.settings.test_episodes)
     with rl.default_dtype(torch.float64):
         return rl.first_iteration(RLTrainer(task, method, settings, supervised.STREAM), task)
 

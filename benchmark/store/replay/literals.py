@@ -1,6 +1,7 @@
 """The numbers written in a task's or a method's source. Some act only late in a long run."""
 
 import ast
+import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any, TypeAlias
@@ -10,12 +11,13 @@ from benchmark.config.resolving import methods_in, modules_of
 from benchmark.config.sources import canonical, digest, imported_by, module_named
 
 PROBED = 10  # a count below this is reached by the probes themselves
+CLAMPS = re.compile("clamp|clip|nan_to_num")
 UNREAD = ("benchmark.contracts", "benchmark.rl_contracts", "benchmark.datasets")
 
 Literals: TypeAlias = dict[str, Any]
 """`numbers` maps the hash of each definition without its numbers to the hash of those numbers.
 
-`thresholds` lists the large numbers that the code compares something with.
+`thresholds` lists its comparisons with large numbers, and its clamps: these may act only rarely.
 """
 
 
@@ -44,7 +46,7 @@ def change_between(then: Literals, today: Literals) -> str | None:
     ):
         return "a number in its code has changed"
     if new := set(today["thresholds"]) - set(then["thresholds"]):
-        return f"its code now compares something with {min(new):g}"
+        return f"its code has a new {min(new)}"
     return None
 
 
@@ -54,7 +56,7 @@ def literals_in(module: str, source: bytes) -> Literals:
         tree = ast.parse(source)
     except SyntaxError:  # it can be one that is never imported
         tree = ast.Module([], [])
-    thresholds, numbers = sorted(_thresholds(tree)), {}
+    thresholds, numbers = sorted(set(_thresholds(tree))), {}
     for owner, definition in _definitions(tree.body, module):
         if nodes := _numbers(definition):
             values = [float(node.value) for node in nodes]
@@ -74,23 +76,25 @@ def _definitions(body: list[ast.stmt], owner: str) -> Iterator[tuple[str, ast.st
             yield owner, node
 
 
-def _thresholds(tree: ast.Module) -> set[float]:
-    """The large numbers that something is compared with, unless only to raise an error."""
-    named = {
-        ast.unparse(node.targets[0]): node.value
-        for node in tree.body
-        if isinstance(node, ast.Assign)
-    }
-    guards = {
-        part
-        for node in ast.walk(tree)
-        if isinstance(node, ast.Assert)
-        or (isinstance(node, ast.If) and isinstance(node.body[0], ast.Raise))
-        for part in ast.walk(node.test)
-    }
-    comparisons = (n for n in ast.walk(tree) if isinstance(n, ast.Compare) and n not in guards)
-    parts = (named.get(getattr(p, "id", ""), p) for each in comparisons for p in ast.walk(each))
-    return {node.value for part in parts for node in _numbers(part) if node.value >= PROBED}
+def _thresholds(tree: ast.Module) -> Iterator[str]:
+    """A description of each threshold, but for those of checks that only raise an error."""
+    constants = (node for node in tree.body if isinstance(node, ast.Assign))
+    named = {ast.unparse(node.targets[0]): node.value for node in constants}
+
+    def numbers_in(*nodes: ast.AST) -> set[float]:
+        parts = (named.get(getattr(p, "id", ""), p) for node in nodes for p in ast.walk(node))
+        return {each.value for part in parts for each in _numbers(part)}
+
+    checks: set[ast.AST] = set()
+    for node in ast.walk(tree):
+        match node:
+            case ast.Assert(test=test) | ast.If(test=test, body=[ast.Raise()]):
+                checks.update(ast.walk(test))
+            case ast.Compare() if node not in checks:
+                yield from (f"comparison with {n:g}" for n in numbers_in(node) if n >= PROBED)
+            case ast.Call(func=ast.Attribute(attr=name) | ast.Name(id=name)) if CLAMPS.match(name):
+                kind = "clipping of gradients" if "grad" in name else "clamp"
+                yield from (f"{kind} at {n:g}" for n in numbers_in(*node.args, *node.keywords))
 
 
 def _numbers(tree: ast.AST) -> list[Any]:

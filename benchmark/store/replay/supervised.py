@@ -27,8 +27,8 @@ from benchmark.datasets.store import Dataset, Images
 from benchmark.running.building import build, task_of
 from benchmark.running.referee import Referee
 from benchmark.running.scoring import Scorer, mean_of, scored_points
-from benchmark.running.seeding import generator
-from benchmark.running.training import Trainer
+from benchmark.running.seeding import generator, testing
+from benchmark.running.training import Trainer, unpadded
 from benchmark.store.replay.generated import Functions
 from benchmark.store.replay.readings import Readings, columns, exactly, sketch
 
@@ -38,31 +38,43 @@ SKETCHED = 24
 BATCHES = 8
 IN_ORDER = 4  # tasks of a batch or an evaluation whose every point is sketched
 
+_real_data: dict[str, tuple[Task, list[Batch]]] = {}
+
 
 def method_readings(cell: Cell) -> Readings:
-    """The losses of a few updates, the scores that follow, and `shaken_readings`."""
+    """A few updates on generated functions, and first steps with larger weights and real data."""
     task, method, settings = build(cell)
-    if method is not Oracle:  # which is a part of its task
-        task = Functions(task.shapes)
+    if method is Oracle:  # which is a part of its task
+        return training_readings(task, method, settings, cell.split)
+    task = Functions(task.shapes)
+    shaken, usual = (Trainer(task, method, settings, STREAM) for _ in range(2))
+    shake(shaken.method)
+    batch = real_data(cell)[1][0]
+    real = unpadded(Batch(*(points[:IN_ORDER] for points in vars(batch).values())))
+    size = sum(parameter.numel() for parameter in usual.method.parameters())
+    return {
+        "parameters": exactly(size),
+        **training_readings(task, method, settings, cell.split),
+        **step_readings("shaken", shaken, unusual_batch(task)),
+        **step_readings("real", usual, real),
+    }
+
+
+def training_readings(task: Task, method: type[Method], settings: Any, split: str) -> Readings:
+    """The losses of a few updates, and the scores that follow."""
     trainer = Trainer(task, method, settings, STREAM)
-    scorer = Scorer(task, trainer.method, STREAM, cell.split)
-    first = (
-        {} if method is Oracle else shaken_readings(Trainer(task, method, settings, STREAM), task)
-    )
     while not trainer.finished:
         trainer.advance()
     if trainer.diverged:
         raise ValueError("it diverges at once")
-    scores = scorer.scores(SCORED)
+    scores = Scorer(task, trainer.method, STREAM, split).scores(SCORED)
     means = {
         metric: fmean(row["value"] for row in scores if row["metric"] == metric)
         for metric in dict.fromkeys(row["metric"] for row in scores)
         # A young gate is near a tie everywhere, so rounding decides which expert it picks.
         if not metric.endswith("_gate_accuracy")
     }
-    losses = {f"loss_{step}": loss for step, loss in trainer.losses.items()}
-    size = exactly(sum(parameter.numel() for parameter in trainer.method.parameters()))
-    return {**losses, **means, **first, "parameters": size}
+    return {**{f"loss_{step}": loss for step, loss in trainer.losses.items()}, **means}
 
 
 def shake(method: Learner) -> None:
@@ -72,27 +84,27 @@ def shake(method: Learner) -> None:
         weights += torch.randn(weights.shape, generator=noise) / math.sqrt(weights[0].numel())
 
 
-def shaken_readings(trainer: Trainer, task: Task) -> Readings:
-    """The predictions, the diagnostics and the loss of an untrained method with larger weights."""
-    shake(trainer.method)
-    scorer, example = Scorer(task, trainer.method, STREAM, "test"), task.example(generator(*STREAM))
-    assert example is not None
-    ((_, prediction),) = scorer.predictions(example, example.context, example.points)
-    found = scorer.diagnostics(example) | {"mean": mean_of(prediction)}
+def unusual_batch(task: Functions) -> Batch:
+    example = task.example(generator(*STREAM))
+    return Batch(example.context, example.points, example.points[:, example.context_size :])
+
+
+def step_readings(name: str, trainer: Trainer, batch: Batch) -> Readings:
+    """An untrained method's prediction, diagnostics and loss on one batch."""
+    with testing(trainer.method, STREAM):
+        prediction = trainer.method.predict(batch.context, batch.target.x)
+        found = trainer.method.diagnose(batch.context, batch.target) | {"mean": mean_of(prediction)}
     if isinstance(prediction, Distribution):
         found["sd"] = prediction.stddev
-    found["loss"] = trainer.update()
-    readings: Readings = {f"shaken.{name}": sketch(values) for name, values in found.items()}
+    real = batch.target.mask > 0
+    readings: Readings = {f"{name}.{part}": sketch(values[real]) for part, values in found.items()}
+    readings[f"{name}.loss"] = sketch(trainer.method.update(batch, trainer.optimizer))
     return readings | {"gives": "a density" if "sd" in found else "a point"}
 
 
 def data_readings(cell: Cell) -> Readings:
     """Seed 0's first batches, the first held-out points, and the example."""
-    task = task_of(cell)
-    if cell.data and isinstance(getattr(task, "dataset", None), Dataset):
-        task.dataset = Noise(task.dataset.shape)  # so that replay needs no data set
-    draw = task.sampler(generator(cell.task, 0, "data"))
-    batches = [draw() for _ in range(BATCHES)]
+    task, batches = real_data(cell)
     held_out = list(islice(task.evaluations(generator(cell.task, cell.split)), SKETCHED))
     found: Readings = {
         "conditions": exactly([sorted(each.conditions.items()) for each in held_out]),
@@ -112,6 +124,18 @@ def data_readings(cell: Cell) -> Readings:
         shown = {"x": points.x, "y": points.y, "mean": points.y.flip(0)}
         found |= columns("example_rows", task.example_rows(example, shown))
     return found
+
+
+def real_data(cell: Cell) -> tuple[Task, list[Batch]]:
+    """A cell's task and its first batches. They are made once, as a task may simulate for long."""
+    key = exactly([cell.task, cell.task_settings, cell.split, cell.data])
+    if key not in _real_data:
+        task = task_of(cell)
+        if cell.data and isinstance(getattr(task, "dataset", None), Dataset):
+            task.dataset = Noise(task.dataset.shape)  # so that replay needs no data set
+        draw = task.sampler(generator(cell.task, 0, "data"))
+        _real_data[key] = task, [draw() for _ in range(BATCHES)]
+    return _real_data[key]
 
 
 def point_readings(name: str, sets: list[Points]) -> Readings:
