@@ -118,12 +118,22 @@ CHANGING = [
 ]
 
 UNUSED = "def unused(x: int) -> int:\n    return 17 * x\n\n\n"
+CLAMP_UNDER_A_SETTING = (
+    "    pass\n",
+    """    clamps: bool = False
+
+
+def clamped(settings, x):
+    return x.clamp(-50, 50) if settings.clamps else x
+""",
+)
 
 HARMLESS = [
     Edit("benchmark/contracts.py", "class Settings(", f"{UNUSED}class Settings(", "acrobot cnp"),
     Edit("benchmark/rl_contracts.py", "class Agent(", f"{UNUSED}class Agent(", "cheetah pearl"),
     Edit("baselines/cnp.py", 'label = "CNP"', 'label = "Conditional NP"', "acrobot cnp"),
     Edit("baselines/cnp.py", "    pass", "    warm_up: int = 0", "acrobot cnp"),
+    Edit("baselines/cnp.py", *CLAMP_UNDER_A_SETTING, "acrobot cnp"),
     Edit("baselines/maml.py", "query", "held_out", "acrobot maml"),
     Edit("baselines/moe_np.py", "misfit + gate_kl", "gate_kl + misfit", "acrobot moe_np"),
     Edit("baselines/moe_np.py", 'found = {"', 'found = {"p": log_p.sum(0), "', "acrobot moe_np"),
