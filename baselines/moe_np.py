@@ -7,6 +7,7 @@ Processes", NeurIPS 2022. Tensors put the K experts just before the tasks.
 from typing import cast
 
 import torch
+from pydantic import Field
 from torch import Tensor, nn
 from torch.distributions import kl_divergence
 
@@ -22,12 +23,17 @@ from benchmark.contracts import Batch, Method, Points, Prediction, Shapes
 class MoENPSettings(GateSettings, LatentSettings):
     stochastic_experts: bool = True
     """If false, as in the released code, z is a function of the context and has no KL term."""
+    gate_warm_up: float = Field(0.0, ge=0, le=1)
+    """The share of the steps over which the weight of the gate's KL term rises from 0 to 1."""
+    gumbel_noise: bool = False
+    """Whether training adds Gumbel noise to both gates' scores, as the released code does."""
 
 
 class MoENP(Method):
     settings: MoENPSettings
     label = "MoE-NP"
     capturable = True
+    is_gated = True
 
     def __init__(self, settings: MoENPSettings, shapes: Shapes) -> None:
         super().__init__(settings, shapes)
@@ -45,11 +51,15 @@ class MoENP(Method):
         """Eq. 8, the one-sample estimate of the negative ELBO of Eq. 7."""
         target = batch.target
         z, expert_kl = self.infer_experts(batch)
-        log_q = self.posterior_gate(target.pairs, z)
-        log_p = self.prior_gate(target.x, z)
+        noise = self.noise if self.settings.gumbel_noise else None
+        log_q = self.posterior_gate(target.pairs, z, noise)
+        log_p = self.prior_gate(target.x, z, noise)
         q = log_q.exp()
         misfit = self.likelihood.mixture_loss(self.decoder(target.x, z), q, target.y)
         gate_kl = (q * (log_q - log_p)).sum(dim=0)
+        if self.settings.gate_warm_up:
+            warmth = torch.as_tensor(self.share_trained / self.settings.gate_warm_up)
+            gate_kl = warmth.clamp(max=1) * gate_kl
         return (target.mean(misfit + gate_kl) + expert_kl / target.mask.sum(dim=1)).mean()
 
     def infer_experts(self, batch: Batch) -> tuple[Tensor, Tensor | float]:

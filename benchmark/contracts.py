@@ -139,6 +139,8 @@ class Learner(nn.Module):
     """Raise it after an edit that only a long run would show, to retire the earlier records."""
     capturable: ClassVar[bool] = False
     """Whether `update` keeps fixed shapes and never reads a tensor's value on the host."""
+    is_gated: ClassVar[bool] = False
+    """Whether `diagnose` gives a `prior_gate` (tasks, points, experts), for `experts_in_use`."""
     noise: Generator
     """The source of every random draw. The referee sets it, and seeds the initial weights."""
 
@@ -151,6 +153,8 @@ class Method(Learner):
     """A supervised meta-learner."""
 
     settings: MethodSettings
+    share_trained: Tensor | float = 1.0
+    """The share of the steps taken so far, for schedules. The referee sets it in place."""
 
     def __init__(self, settings: Any, shapes: Shapes) -> None:
         super().__init__(settings)

@@ -126,6 +126,10 @@ class Agent(Learner):
         """
         raise NotImplementedError(f"{type(self).__name__} does not define `policy`.")
 
+    def diagnose(self, context: Transitions, episode: Transitions) -> dict[str, Tensor]:
+        """Internals at each step of a scored episode, each (tasks, steps, ...)."""
+        return {}
+
 
 class Environments(Protocol):
     """Many episodes at once. Arrays have one row for each."""

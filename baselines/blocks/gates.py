@@ -1,7 +1,7 @@
 """The gate of a mixture of expert neural processes (Wang and van Hoof, 2022, Eq. 11)."""
 
 from pydantic import Field
-from torch import Tensor, nn
+from torch import Generator, Tensor, nn
 
 from baselines.blocks.networks import MLP, ConditionedMLP
 from benchmark.contracts import Settings
@@ -34,10 +34,15 @@ class Gate(nn.Module):
             else MLP(inputs, *hidden, settings.experts)
         )
 
-    def forward(self, inputs: Tensor, z: Tensor) -> Tensor:
-        """ln α (..., K, tasks, points) from inputs (tasks, points, n) and z (..., K, tasks, z)."""
+    def forward(self, inputs: Tensor, z: Tensor, noise: Generator | None = None) -> Tensor:
+        """ln α (..., K, tasks, points) from inputs (tasks, points, n) and z (..., K, tasks, z).
+
+        With a generator, Gumbel noise is added to the scores before the temperature divides them.
+        """
         if self.settings.gates_see_z:
             scores = self.scorer(inputs, z).squeeze(-1)
         else:
             scores = self.scorer(inputs).movedim(-1, 0).expand(*z.shape[:-1], -1)
+        if noise is not None:
+            scores = scores - scores.new_empty(scores.shape).exponential_(generator=noise).log()
         return (scores / self.settings.temperature).log_softmax(dim=-3)

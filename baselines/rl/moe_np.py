@@ -29,6 +29,7 @@ class MoENPSettings(GateSettings, PEARLSettings):
 class MoENP(SAC):
     settings: MoENPSettings
     label = "MoE-NP"
+    is_gated = True
 
     def __init__(self, settings: MoENPSettings, spaces: Spaces) -> None:
         super().__init__(settings, spaces, settings.latent_size)
@@ -60,6 +61,10 @@ class MoENP(SAC):
             return latent, 0.0
         kl_to_uniform = (q * (log_q + math.log(len(q)))).sum(dim=0).mean()
         return latent, self.settings.gate_kl_weight * kl_to_uniform
+
+    def diagnose(self, context: Transitions, episode: Transitions) -> dict[str, Tensor]:
+        z, _ = self.infer(context.flat())
+        return {"prior_gate": self.gate(episode.state, z).exp().movedim(0, -1)}
 
     def inference_groups(self) -> list[dict[str, Any]]:
         return [

@@ -16,6 +16,7 @@ from benchmark.running.seeding import generator, testing
 Row: TypeAlias = dict[str, Any]
 
 POINTS_PER_CALL = 4096  # bounds memory, whatever the number of held-out tasks
+GATED_EVALUATIONS, GATED_TASKS = 12, 16  # the first, over which a gate's weights are averaged
 GATES = ("prior_gate", "posterior_gate")
 
 
@@ -48,7 +49,15 @@ class Scorer:
 
     def last_scores(self) -> list[Row]:
         """What is measured only at the end of training."""
-        return []
+        if not self.method.is_gated:
+            return []
+        weights = []
+        for evaluation in islice(self.evaluations(), GATED_EVALUATIONS):
+            points = evaluation.points[:GATED_TASKS]
+            part = Evaluation(points, evaluation.context_size)
+            real = scored_points(self.task, part).mask.bool()
+            weights.append(self.diagnostics(part)["prior_gate"][real])
+        return [{"metric": "experts_in_use", "value": experts_in_use(torch.cat(weights))}]
 
     def score(self, evaluation: Evaluation) -> dict[str, float]:
         scores = self.errors(evaluation, evaluation.context)
@@ -145,6 +154,11 @@ def point_scores(prediction: Prediction, y: Tensor) -> dict[str, Tensor]:
     if isinstance(prediction, Distribution):
         scores["log_likelihood"] = prediction.log_prob(y).reshape(*y.shape[:2], -1).sum(dim=-1)
     return scores
+
+
+def experts_in_use(gate: Tensor) -> float:
+    """exp of the entropy of a gate's mean weights (points, K): from 1 if it has collapsed, to K."""
+    return torch.special.entr(gate.double().mean(dim=0)).sum().exp().item()
 
 
 def assignment_accuracy(gate: Tensor, groups: Tensor) -> float:

@@ -39,6 +39,7 @@ class Trainer:
         self.step = 0
         self.losses: dict[int, float] = {}
         self.lr = torch.tensor(settings.lr, device=device)  # a captured update reads it in place
+        self.method.share_trained = self.share_trained = torch.zeros((), device=device)
         self.optimizer = torch.optim.Adam(
             [{"params": parameters}], lr=self.lr, fused=True, capturable=device == "cuda"
         )
@@ -56,6 +57,7 @@ class Trainer:
         self.lr.fill_(
             self.method.settings.lr * (1 + math.cos(math.pi * self.step / self.steps)) / 2
         )
+        self.share_trained.fill_(self.step / self.steps)
         loss = self.update()
         self.step += 1
         if self.step % math.ceil(self.steps / LOGGED_LOSSES) == 0 or self.step == self.steps:

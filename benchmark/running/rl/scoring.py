@@ -1,7 +1,7 @@
 """Returns on held-out tasks. An agent meets them only through the context that it gathers."""
 
 from collections.abc import Collection
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -11,7 +11,13 @@ from baselines.rl.oracle import Oracle
 from benchmark.rl_contracts import Agent, Policy, RLTask, Transitions
 from benchmark.running.rl.episodes import Episodes
 from benchmark.running.rl.training import training_tasks
+from benchmark.running.scoring import experts_in_use
 from benchmark.running.seeding import generator, testing
+
+
+class Scored(NamedTuple):
+    context: Transitions
+    episode: Transitions
 
 
 class RLScorer:
@@ -26,28 +32,37 @@ class RLScorer:
 
     def scores(self) -> list[dict[str, Any]]:
         last = self.task.settings.test_episodes
-        returns = self.trial(self.tasks, scored={1, last})
+        episodes = self.trial(self.tasks, scored={1, last})
         return [
-            {"metric": "return", "value": returns[last]},
-            {"metric": "return_without_context", "value": returns[1]},
+            {"metric": "return", "value": mean_return(episodes[last].episode)},
+            {"metric": "return_without_context", "value": mean_return(episodes[1].episode)},
         ]
 
     def last_scores(self) -> list[dict[str, Any]]:
         """What is measured only at the end of training."""
-        if self.unfamiliar is None:
-            return []
-        tasks, episodes = self.unfamiliar
-        returns = self.trial(tasks, scored=range(1, episodes + 1))
-        return [{"metric": "ood_return", "value": v, "episode": n} for n, v in returns.items()]
+        rows = []
+        if self.unfamiliar:
+            tasks, episodes = self.unfamiliar
+            for number, scored in self.trial(tasks, scored=range(1, episodes + 1)).items():
+                value = mean_return(scored.episode)
+                rows.append({"metric": "ood_return", "value": value, "episode": number})
+        if self.method.is_gated:
+            last = self.task.settings.test_episodes
+            context, episode = self.trial(self.tasks, scored={last})[last]
+            with testing(self.method, self.stream):
+                gate = self.method.diagnose(context, episode.flat())["prior_gate"]
+            real = episode.flat().mask.bool()
+            rows.append({"metric": "experts_in_use", "value": experts_in_use(gate[real])})
+        return rows
 
-    def trial(self, tasks: Tensor, scored: Collection[int]) -> dict[int, float]:
-        """For each scored n, the mean return of an episode whose context is n − 1 others."""
+    def trial(self, tasks: Tensor, scored: Collection[int]) -> dict[int, Scored]:
+        """For each scored n, an episode whose context is n − 1 others."""
         simulator, spaces = self.simulator, self.task.spaces
         simulator.tasks = tasks.repeat_interleave(self.task.settings.test_repeats, dim=0)
         simulator.resets = generator(*self.stream, "held-out resets")
         everyone = torch.arange(len(simulator.tasks))
         nothing = torch.zeros(len(everyone), 0, 0, spaces.transition, device=simulator.device)
-        context, returns = Transitions(nothing, spaces), {}
+        context, found = Transitions(nothing, spaces), {}
         with testing(self.method, self.stream):
             for number in range(1, max(scored) + 1):
                 if number > 1:
@@ -56,8 +71,8 @@ class RLScorer:
                     context = joined(context, episode)
                 if number in scored:
                     episode = simulator.run(everyone, self.policy(context, exploring=False))
-                    returns[number] = mean_return(episode)
-        return returns
+                    found[number] = Scored(context, episode)
+        return found
 
     def policy(self, context: Transitions, exploring: bool) -> Policy:
         if isinstance(self.method, Oracle):

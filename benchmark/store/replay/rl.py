@@ -75,7 +75,8 @@ def first_iteration(trainer: RLTrainer, task: RLTask) -> Readings:
         found |= {f"loss_{number}": loss for number, loss in enumerate(losses, 1)}
         moved = parameters_to_vector(trainer.method.parameters()) - before
         found["weights_moved"] = moved.sum().item()  # a loss can hide a small term
-    scores = RLScorer(task, trainer.method, STREAM).scores()
+    scorer = RLScorer(task, trainer.method, STREAM)
+    scores = scorer.scores() + (scorer.last_scores() if trainer.method.is_gated else [])
     return found | {row["metric"]: row["value"] for row in scores}
 
 

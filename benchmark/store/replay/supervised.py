@@ -67,7 +67,8 @@ def training_readings(task: Task, method: type[Method], settings: Any, split: st
         trainer.advance()
     if trainer.diverged:
         raise ValueError("it diverges at once")
-    scores = Scorer(task, trainer.method, STREAM, split).scores(SCORED)
+    scorer = Scorer(task, trainer.method, STREAM, split)
+    scores = scorer.scores(SCORED) + scorer.last_scores()
     means = {
         metric: fmean(row["value"] for row in scores if row["metric"] == metric)
         for metric in dict.fromkeys(row["metric"] for row in scores)
@@ -175,12 +176,14 @@ def referee_readings(cell: Cell) -> Readings:
     found = record_readings("sound", referee(24)) | record_readings("diverging", referee(24, Lost))
     trainer = referee(steps).trainer
     assert isinstance(trainer, Trainer)
-    rates = []
+    rates, shares = [], []
     for step in {*np.linspace(0, steps - 1, 20), *(np.geomspace(1, steps, 20) - 1)}:
         trainer.step = round(step)
         trainer.advance()
         rates.append((trainer.step, float(trainer.optimizer.param_groups[0]["lr"])))
+        shares.append(float(trainer.method.share_trained))
     found["learning_rates"] = sketch([rate for _, rate in sorted(rates)])
+    found["shares_trained"] = sketch(sorted(shares))
     return found | {"scored_steps": exactly(sorted(trainer.scored_steps))}
 
 
