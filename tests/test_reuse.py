@@ -109,3 +109,11 @@ def test_the_chance_of_a_difference_is_students():
     assert chance_of_difference(pd.Series([1.00001]), pd.Series([1.0] * 3)) > 0.5
     assert chance_of_difference(pd.Series([1.01]), pd.Series([1.0] * 3)) < 0.001
     assert chance_of_difference(pd.Series([np.nan, 2]), second) == 0
+
+
+def test_a_plan_is_the_same_on_several_cores():
+    options = parse({"reuse": "published", "methods": "cnp,zero_action"})
+    wanted = ["moenp_table1", "moenp_fig3", "moenp_ablation", "moenp_fig5", "moenp_schedule"]
+    together = make_plan(options, wanted, cores=2)
+    assert together.manifests.keys() == set(wanted)
+    assert together == make_plan(options, wanted)

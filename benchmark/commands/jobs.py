@@ -56,12 +56,13 @@ def plan(
     context: typer.Context,
     wanted: Annotated[list[str] | None, typer.Argument()] = None,
     download: bool = False,
+    cores: int = 1,
 ) -> None:
     from benchmark.planning.planner import make_plan
     from benchmark.running import process
 
     process.configure()
-    made = make_plan(Options.model_validate_json(sys.stdin.read()), wanted or [], download)
+    made = make_plan(Options.model_validate_json(sys.stdin.read()), wanted or [], download, cores)
     write_atomically({context.obj.plan_file: made.model_dump_json()})
 
 

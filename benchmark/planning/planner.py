@@ -1,7 +1,10 @@
 """Making a plan: the rows that are wanted, their data, and what the store has for them."""
 
+import multiprocessing
 from collections.abc import Collection, Iterable
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
+from functools import reduce
 
 from benchmark.config import catalog
 from benchmark.config.cells import Cell
@@ -22,18 +25,31 @@ from benchmark.store.runs import Run
 TUNE = "tune"
 
 
-def make_plan(options: Options, wanted: Collection[str], download: bool = False) -> Plan:
+def make_plan(
+    options: Options, wanted: Collection[str], download: bool = False, cores: int = 1
+) -> Plan:
     """The plan of these experiments, and of "tune" if it is among them."""
     with naming(", ".join(options.settings_files)):
         refuse_unknown(options.settings, catalog.sound_tasks(), load_all=True)
-    planner = Planner(options, download)
+    planner, groups = Planner(options, download), by_shared_tasks(wanted)
+    # Replay is what takes time, and it is needed only where there are records.
+    if (processes := min(cores, len(groups))) < 2 or not planner.plan.records_seen:
+        return planner.plan_of(wanted)
+    with ProcessPoolExecutor(processes, multiprocessing.get_context("fork")) as pool:
+        return reduce(Plan.joined, pool.map(planner.plan_of, groups))
+
+
+def by_shared_tasks(wanted: Collection[str]) -> list[list[str]]:
+    """Groups of experiments that have no task in common, the largest first."""
+    groups: list[tuple[set[str], list[str]]] = []
     for name in wanted:
-        try:
-            planner.add_trials() if name == TUNE else planner.add_experiment(name)
-        except UserError as error:
-            planner.plan.obstacles[name] = str(error)
-    planner.plan.traces_to_keep = planner.store.traces_to_keep
-    return planner.plan
+        tasks = set(catalog.task_names() if name == TUNE else experiment(name).tasks.values())
+        names = [name]
+        for shared in [group for group in groups if group[0] & tasks]:
+            groups.remove(shared)
+            tasks, names = tasks | shared[0], shared[1] + names
+        groups.append((tasks, names))
+    return sorted((names for _, names in groups), key=len, reverse=True)
 
 
 class Planner:
@@ -41,6 +57,15 @@ class Planner:
         self.options, self.download = options, download
         self.plan = Plan(options=options, records_seen=sorted(record_paths(options)))
         self.store, self.data = Store(reused_origins(options)), StoredData()
+
+    def plan_of(self, wanted: Iterable[str]) -> Plan:
+        for name in wanted:
+            try:
+                self.add_trials() if name == TUNE else self.add_experiment(name)
+            except UserError as error:
+                self.plan.obstacles[name] = str(error)
+        self.plan.traces_to_keep = self.store.traces_to_keep
+        return self.plan
 
     def add_experiment(self, name: str) -> None:
         if problem := missing_forms(experiment(name), self.options):

@@ -36,6 +36,15 @@ class Plan(BaseModel):
     """The store's, which a job writes, since planning writes no result."""
     records_seen: list[str] = []
 
+    def joined(self, other: "Plan") -> "Plan":
+        """One plan of the targets of two, which were made with the same options."""
+        by_name = ("manifests", "obstacles", "unsuited", "missing_data", "traces_to_keep")
+        parts = {field: getattr(self, field) | getattr(other, field) for field in by_name}
+        parts["trials"] = self.trials + other.trials
+        parts["warnings"] = self.warnings + other.warnings
+        parts["reads_data"] = self.reads_data or other.reads_data
+        return self.model_copy(update=parts)
+
     def uses(self) -> Iterator[tuple[Cell, Run]]:
         """Each run that is used, with today's cell that it is used for."""
         for manifest in self.manifests.values():

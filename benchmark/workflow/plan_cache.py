@@ -13,7 +13,7 @@ from benchmark.planning import plans
 from benchmark.store.origins import record_paths
 
 
-def plan_file(options: Options, wanted: list[str], download: bool) -> Path:
+def plan_file(options: Options, wanted: list[str], download: bool, cores: int) -> Path:
     """A plan that is up to date. Its name holds its hash, so no workflow can change another's."""
     asked = fingerprint(options, wanted)
     known = max(CACHE.glob(f"plan-{asked}-*.json"), key=os.path.getmtime, default=None)
@@ -21,7 +21,7 @@ def plan_file(options: Options, wanted: list[str], download: bool) -> Path:
         known.touch()  # see `Wiring.render_inputs`
         return known
     draft = CACHE / f"draft-{os.uname().nodename}-{os.getpid()}.json"
-    command = [*job_command(draft), "plan", *wanted, *["--download"] * download]
+    command = [*job_command(draft), "plan", *wanted, f"--cores={cores}", *["--download"] * download]
     if status := subprocess.run(command, input=options.model_dump_json(), text=True).returncode:
         raise SystemExit(status)  # it has said why
     content = hashlib.sha256(draft.read_bytes()).hexdigest()[:12]

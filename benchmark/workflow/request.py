@@ -67,7 +67,8 @@ class Request:
             wanted |= {*using, "tune"}
         with reported():
             download = bool(made) and not self.workflow.dryrun
-            path = plan_cache.plan_file(self.options, sorted(wanted), download)
+            cores = self.workflow.resource_settings.cores or 1
+            path = plan_cache.plan_file(self.options, sorted(wanted), download, cores)
         os.environ[PLAN_VARIABLE] = str(path)
         return path
 
