@@ -16,6 +16,7 @@ from benchmark.rendering.outputs import render
 from benchmark.rendering.quotes import QUOTE, refreshed_pages
 from benchmark.running.building import task_of
 from benchmark.running.seeding import generator
+from benchmark.store import finding
 from benchmark.store.finding import Store
 from benchmark.store.manifests import SUFFIX, output_paths, published_in
 
@@ -43,7 +44,8 @@ def test_every_experiment_is_published():
 
 
 @every_cell
-def test_a_published_cell_replays(cell):
+def test_a_published_cell_replays(cell, monkeypatch):
+    monkeypatch.setattr(finding, "replayed_when_published", set)
     available(cell.method, cell.task)
     today = resolve(cell.task, cell.method, cell.budget, cell.settings).but(data=cell.data)
     assert Store([PUBLISHED]).find(today, 0), rerun(cell)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from pydantic_core import to_jsonable_python
@@ -10,7 +11,9 @@ from pydantic_core import to_jsonable_python
 from benchmark.config.cells import Cell
 from benchmark.config.resolving import settings_classes
 from benchmark.errors import UserError, warn
+from benchmark.paths import PUBLISHED
 from benchmark.store import checkpoints, records
+from benchmark.store.manifests import published_in
 from benchmark.store.records import Record
 from benchmark.store.replay import released, traces
 from benchmark.store.runs import OWN, Run, folder_of
@@ -131,9 +134,18 @@ def change_since(record: Record, cell: Cell) -> str | None:
     run = record.run
     if run.cell.key == cell.key:
         return None
+    if run.origin == PUBLISHED and (run.cell.key, cell.key) in replayed_when_published():
+        return None
     shared = run.shared_trace_path
     trace = record.trace or (shared.read_text("utf-8") if shared.exists() else None)
     return code_change(run.cell, cell, trace, record.device, run.record_path)
+
+
+@cache
+def replayed_when_published() -> set[tuple[str, str]]:
+    """The key of each shipped stand-in, with a key that it was shown to stand for."""
+    rows = (row for manifest in published_in(PUBLISHED) for row in manifest.rows)
+    return {(stand_in.cell.key, row.cell.key) for row in rows for stand_in in row.stand_ins}
 
 
 def code_change(stored: Cell, cell: Cell, trace: str | None, device: str, file: Path) -> str | None:
