@@ -48,6 +48,8 @@ def resolve(
 
     of_task = catalog.settings_class(catalog.task_class(task))
     of_method = catalog.settings_class(parts[method], expert)
+    if expert:  # first, as an unfit expert is no fault of the task's file
+        _checked(of_method, wanted, method)
     with naming(f"{task}.yaml, or a tuned value"):
         unchanged = _dumped(_checked(of_task, usual, task), _checked(of_method, usual, method))
     task_settings = _checked(of_task, wanted, task)
