@@ -50,10 +50,10 @@ def check_the_papers_values_name_its_variants(spec: Experiment) -> None:
 def check_its_files_can_be_made_from_runs_of_two_steps(spec: Experiment) -> None:
     with tempfile.TemporaryDirectory() as folder, on_trial(NAME, spec):
         manifest = manifest_of(NAME, Options(seeds=1)).within(folder)
-        made = []
+        made, data = [], StoredData()
         for row in manifest.rows:
             brief = {k: BRIEF.get(k, value) for k, value in row.cell.task_settings.items()}
-            row.cell = StoredData().attached(row.cell.but(task_settings=brief))
+            row.cell = data.attached(row.cell.but(task_settings=brief))
             made.append(rehearsed(Run(cell=row.cell, seed=0, origin=folder)))
             records.write(made[-1])
         assert_shows_what_is_recorded(spec, made)

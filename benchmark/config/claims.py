@@ -6,22 +6,12 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from benchmark.config.catalog import method_names
-from benchmark.errors import choose
-
-
-def method_name(given: Any) -> Any:
-    """The proper spelling of a method's name, or of each in a list."""
-    if isinstance(given, list):
-        return list(map(method_name, given))
-    return choose("method", given, method_names())
+from benchmark.config.layers import method_name
 
 
 def with_method_name(place: dict[str, Any]) -> dict[str, Any]:
     return {key: method_name(value) if key == "method" else value for key, value in place.items()}
 
-
-MethodName: TypeAlias = Annotated[str, AfterValidator(method_name)]
 
 Place: TypeAlias = Annotated[dict[str, Any], AfterValidator(with_method_name)]
 """A method and a metric, with the variant and the conditions that single out one cell's scores."""

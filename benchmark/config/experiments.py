@@ -10,8 +10,8 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from benchmark.config import catalog
-from benchmark.config.claims import Claim, MethodName
-from benchmark.config.layers import Layered
+from benchmark.config.claims import Claim
+from benchmark.config.layers import Layered, MethodName
 from benchmark.config.reader import with_valid_keys
 from benchmark.config.validation import from_yaml
 from benchmark.errors import UserError, choose, warn

@@ -1,19 +1,29 @@
 """Settings by method, as task files, experiment files and the config key `settings` give them."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from typing import Any, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, field_validator
 
 from benchmark.config import catalog
 from benchmark.config.reader import with_valid_keys
-from benchmark.errors import UserError, letters, unknown
+from benchmark.errors import UserError, choose, letters, unknown
 from benchmark.paths import BUDGETS
 
 ALL = "all"
 
 Layer: TypeAlias = dict[str, dict[str, Any]]
 """Settings by method. Those under `all` go to the task, and to each method that has them."""
+
+
+def method_name(given: Any) -> Any:
+    """The proper spelling of a method's name, or of each in a list."""
+    if isinstance(given, list):
+        return list(map(method_name, given))
+    return choose("method", given, catalog.method_names())
+
+
+MethodName: TypeAlias = Annotated[str, AfterValidator(method_name)]
 
 
 class Layered(BaseModel):

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, field_validator, model_validator
 
 from benchmark.config import catalog
-from benchmark.config.layers import ALL, Layered, by_method, refuse_unknown
+from benchmark.config.layers import ALL, Layered, MethodName, by_method, refuse_unknown
 from benchmark.config.reader import with_valid_keys
 from benchmark.config.validation import from_yaml, naming
 from benchmark.errors import UserError, choose
@@ -23,14 +23,9 @@ class Tuning(BaseModel):
     share_of_steps: float
     settings: dict[str, Any] = {}
     """Task settings of every trial, such as those that skip scores which are not compared."""
-    methods: list[str]
+    methods: list[MethodName]
     trials: dict[str, list[dict[str, Any]]]
     """The settings to try, by method. Those under `all` are for every other method."""
-
-    @field_validator("methods")
-    @classmethod
-    def spell_methods(cls, given: list[str]) -> list[str]:
-        return [choose("method", name, catalog.method_names()) for name in given]
 
     @field_validator("trials", mode="before")
     @classmethod

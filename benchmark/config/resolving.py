@@ -48,12 +48,12 @@ def resolve(
 
     of_task = catalog.settings_class(catalog.task_class(task))
     of_method = catalog.settings_class(parts[method], expert)
-    if expert:  # first, as an unfit expert is no fault of the task's file
-        _checked(of_method, wanted, method)
+    # A host is checked first, as an unfit expert is no fault of the task's file.
+    host_settings = _checked(of_method, wanted, method) if expert else None
     with naming(f"{task}.yaml, or a tuned value"):
         unchanged = _dumped(_checked(of_task, usual, task), _checked(of_method, usual, method))
     task_settings = _checked(of_task, wanted, task)
-    method_settings = _checked(of_method, wanted, method)
+    method_settings = host_settings or _checked(of_method, wanted, method)
     if _dumped(task_settings).get("generated") and budget != "smoke":
         raise UserError("Only the smoke budget may use generated data in place of a data set.")
     problem = catalog.task_class(task)(task_settings)

@@ -121,5 +121,6 @@ class Planner:
 def keep_to_one_machine(manifest: Manifest) -> None:
     """Reuse a timed table from one origin or not at all, as machines differ in speed."""
     if len({run.origin for run in manifest.runs}) > 1:
+        own = Store()
         for row in manifest.rows:
-            row.use(Store().find_all(row.cell, range(manifest.seeds)))
+            row.use(own.find_all(row.cell, range(manifest.seeds)))

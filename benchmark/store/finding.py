@@ -46,8 +46,8 @@ class Store:
                 return exact  # if it is damaged, whoever reads it says how to remake it
             for record in self.alike(cell, origin):
                 if record.run.seed == seed and not change_since(record, cell):
-                    is_traced = record.trace or record.run.shared_trace_path.exists()
-                    if origin == OWN and not is_traced and (trace := traces.as_json(cell)):
+                    needs_trace = origin == OWN and record.stored_trace() is None
+                    if needs_trace and (trace := traces.as_json(cell)):
                         self.traces_to_keep[record.run.shared_trace_path] = trace
                     return record.run
         return None
@@ -136,9 +136,7 @@ def change_since(record: Record, cell: Cell) -> str | None:
         return None
     if run.origin == PUBLISHED and (run.cell.key, cell.key) in replayed_when_published():
         return None
-    shared = run.shared_trace_path
-    trace = record.trace or (shared.read_text("utf-8") if shared.exists() else None)
-    return code_change(run.cell, cell, trace, record.device, run.record_path)
+    return code_change(run.cell, cell, record.stored_trace(), record.device, run.record_path)
 
 
 @cache

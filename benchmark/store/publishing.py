@@ -39,12 +39,11 @@ def record_files(manifest: Manifest, origin: str) -> dict[Path, str]:
     for row in manifest.rows:
         for run in manifest.runs_of(row):
             record = records.read(run)
-            for name in (path.name for path in records.files_of(record)):
+            for name in (*record.other_files, run.record_path.name):
                 text = run.record_path.with_name(name).read_text("utf-8")
                 files[run.within(origin).record_path.with_name(name)] = text
             if not record.trace:
-                shared = run.shared_trace_path
-                kept = shared.read_text("utf-8") if shared.exists() else None
+                kept, shared = record.stored_trace(), run.shared_trace_path
                 is_whole = kept and traces.parse(kept, shared)["format"] == traces.FORMAT
                 # Today's trace is true of it, or it would not stand for the row.
                 if trace := kept if is_whole else traces.as_json(row.cell):

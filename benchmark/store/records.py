@@ -36,6 +36,16 @@ class Record:
     def device(self) -> str:
         return self.facts.get("hardware", {}).get("device", "cpu")
 
+    @property
+    def other_files(self) -> dict[str, str]:
+        """The text of each file beside record.json, by name."""
+        return self.tables | ({REPLAY: self.trace} if self.trace else {})
+
+    def stored_trace(self) -> str | None:
+        """Its own trace, or else the one that its cell's seeds share."""
+        shared = self.run.shared_trace_path
+        return self.trace or (shared.read_text("utf-8") if shared.exists() else None)
+
     def __str__(self) -> str:
         lines = [f"{self.run}: {self.facts['status']}, in {self.run.record_path.parent}"]
         rows = rows_of(self.tables[METRICS])
@@ -48,10 +58,9 @@ class Record:
         return "\n".join(lines)
 
 
-def files_of(record: Record) -> dict[Path, str]:
-    """A record's files. record.json comes last, so a folder without one holds no result."""
-    path = record.run.record_path
-    others = record.tables | ({REPLAY: record.trace} if record.trace else {})
+def write(record: Record) -> None:
+    """Write a record's files. record.json comes last, so a folder without one holds no result."""
+    path, others = record.run.record_path, record.other_files
     content = {
         "format": FORMAT,
         **record.run.model_dump(include={"cell", "seed"}),
@@ -60,11 +69,7 @@ def files_of(record: Record) -> dict[Path, str]:
     }
     content["checksum"] = digest(content)
     beside = {path.with_name(name): text for name, text in others.items()}
-    return beside | {path: json.dumps(content, indent=1) + "\n"}
-
-
-def write(record: Record) -> None:
-    write_atomically(files_of(record))
+    write_atomically(beside | {path: json.dumps(content, indent=1) + "\n"})
 
 
 def read(run: Run) -> Record:
