@@ -36,6 +36,7 @@ def run(
     changes: Annotated[
         list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a setting.")
     ] = None,
+    reading: Annotated[str, Option(help="One of the task's readings of a paper.")] = "",
     device: Device = "cpu",
     data_dir: DataDir = None,
     split: Annotated[str, Option(help="Score on test or on validation tasks.")] = "test",
@@ -49,7 +50,7 @@ def run(
     from benchmark.config.resolving import resolve
 
     use_data_dir(data_dir)
-    run_cell(resolve(task, method, budget, overrides, split), seeds, device, force)
+    run_cell(resolve(task, method, budget, overrides, split, reading=reading), seeds, device, force)
 
 
 @app.command(context_settings={"ignore_unknown_options": True})

@@ -11,9 +11,11 @@ from torch import Tensor
 from torch.distributions import Distribution
 
 from benchmark.config import catalog
-from benchmark.config.cells import Cell
+from benchmark.config.cells import Cell, assignments
 from benchmark.config.experiments import targets
-from benchmark.config.resolving import resolve
+from benchmark.config.layers import among
+from benchmark.config.protocols import protocol
+from benchmark.config.resolving import differences, resolve
 from benchmark.contracts import Method, Points, Shapes
 from benchmark.errors import UserError, choose
 from benchmark.planning.data import StoredData
@@ -71,11 +73,26 @@ def load(task: str, method: str, seed: int = 0, budget: str = "standard", **sett
     for cell in map(data.attached, cells):
         if weights := store.find_weights(cell, seed):
             return model_from(weights, cell, seed)
+    for cell in map(data.attached, cells):
+        then = as_it_was(cell, seed, settings, store)
+        if then and (weights := store.find_weights(then, seed)):
+            changes = " ".join(assignments(differences(then.settings, cell.settings)))
+            warnings.warn(f"{weights.path} has earlier defaults: {changes}.", stacklevel=2)
+            return model_from(weights, then, seed)
     run = Run(cell=cells[0], seed=seed)
     raise UserError(
         f"There are no weights of {run} here. Make them: {run.command} --force\n"
         "If an experiment trained it with settings of its own, give that name in place of the task."
     )
+
+
+def as_it_was(cell: Cell, seed: int, named: dict[str, Any], store: Store) -> Cell | None:
+    """The cell that the same request meant before a task was tuned again or given more steps."""
+    free = {"steps", *protocol(cell.task).tuned_names} - among(named, cell.settings).keys()
+    if not (stored := store.find_under_earlier_defaults(cell, seed, free)):
+        return None
+    then = resolve(cell.task, cell.method, cell.budget, stored.settings, tuned=False)
+    return then.but(data=cell.data)
 
 
 def cells_named(name: str, method: str, budget: str, settings: dict[str, Any]) -> list[Cell]:

@@ -9,7 +9,8 @@ import pytest
 from scipy import stats
 from support import finished
 
-from benchmark.analysis.verdicts import judged, verdict_on
+from benchmark.analysis.evidence import Evidence
+from benchmark.analysis.verdicts import verdict_on
 from benchmark.config import experiments
 from benchmark.config.claims import Claim
 from benchmark.config.experiments import Experiment, experiment, experiment_names
@@ -42,7 +43,10 @@ def around(mean):
     [
         (0.5, {"below": {"method": ["np", "anp"]}}, "holds"),
         (1.5, {"below": {"method": ["np", "anp"]}}, "contradicted"),
-        (1.0, {"below": {"method": ["np", "anp"]}}, "inconclusive"),
+        (1.0, {"below": {"method": ["np", "anp"]}}, "no difference"),
+        (1.0, {"below": {"method": ["np", "anp"]}, "margin": 0.02}, "inconclusive"),
+        (0.95, {"below": {"method": "np"}}, "holds"),  # a small win is still a win
+        (1.0, {"below": 1}, "inconclusive"),  # a threshold is no rival to tie with
         (1.5, {"above": {"method": "np"}}, "holds"),
         (1.5, {"above": 1.6}, "contradicted"),
         (2.1, {"close_to": {"method": "anp"}}, "holds"),
@@ -56,12 +60,75 @@ def test_verdicts(mean, relation, expected):
     assert found["verdict"] == expected
 
 
-def test_effects_are_paired_by_seed_and_their_intervals_corrected():
+@pytest.mark.parametrize(
+    ("relation", "outcome", "rival", "level"),
+    [("below", "holds", "np", 0.95), ("above", "contradicted", "anp", 0.975)],
+)
+def test_effects_are_paired_and_only_a_contradiction_is_corrected(relation, outcome, rival, level):
     values = {"cnp": [1, 5, 9, 13], "np": [1.5, 5.6, 9.4, 13.5], "anp": [3, 7.1, 11, 15.2]}
-    found = verdict(values, below={"method": ["np", "anp"]})
-    expected = stats.ttest_rel(values["cnp"], values["np"]).confidence_interval(1 - 0.05 / 2)
-    assert (found["verdict"], found["seeds"], found["comparisons"]) == ("holds", 4, 2)
-    assert [found["effect"], found["ci_low"], found["ci_high"]] == pytest.approx([-0.5, *expected])
+    found = verdict(values, **{relation: {"method": ["np", "anp"]}})
+    expected = stats.ttest_rel(values["cnp"], values[rival]).confidence_interval(level)
+    assert (found["verdict"], found["seeds"], found["comparisons"]) == (outcome, 4, 2)
+    assert [found["ci_low"], found["ci_high"]] == pytest.approx(expected)
+    assert found["effect"] == pytest.approx(np.mean(expected))
+
+
+def test_the_effect_is_that_of_the_closest_rival_and_not_of_the_noisiest():
+    values = {"cnp": around(1), "np": [1.2] * 4, "anp": [1, 30, 2, 9]}
+    found = verdict(values, below={"method": ["anp", "np"]})
+    assert (found["verdict"], found["effect"]) == ("inconclusive", pytest.approx(-0.2))
+    assert "minus (np)" in found["comparison"]
+
+
+@pytest.mark.parametrize(
+    ("mean", "relation", "is_in_favour"),
+    [
+        (0.5, {"close_to": {"method": "np"}}, True),
+        (0.5, {"above": {"method": "np"}}, True),
+        (1.5, {"close_to": {"method": "np"}}, False),
+        (1.5, {"close_to": {"method": ["np", "anp"]}}, False),
+        (0.5, {"above": 1}, False),
+    ],
+)
+def test_a_contradiction_says_when_the_method_does_better(mean, relation, is_in_favour):
+    found = verdict({"cnp": around(mean), "np": [1] * 4, "anp": [2] * 4}, **relation)
+    assert found["verdict"] == "contradicted"
+    assert found.get("in_own_favour", False) == ("does better" in found["note"]) == is_in_favour
+
+
+def test_the_seeds_said_to_be_needed_settle_it_about_four_times_in_five():
+    effects = np.array([-1.3, 0.9, -0.8, -0.6])
+    needed = verdict({"cnp": effects}, below=0)["seeds_needed"]
+    draws = np.random.default_rng(0).normal(effects.mean(), effects.std(ddof=1), (4000, needed))
+    assert np.mean(stats.ttest_1samp(draws, 0, axis=1).pvalue < 0.05) == pytest.approx(
+        0.8, abs=0.03
+    )
+    assert "would not do" in verdict({"cnp": [-1, 1]}, below=0)["note"]
+
+
+GAINS = [{"says": "a method that learns", "below": {"method": "blind"}}]
+
+
+@pytest.mark.parametrize(
+    ("cnp", "np_", "outcome"),
+    [(1, 2, "holds"), (3, 2, "contradicted"), (3, 4, "not testable"), (4, 3, "not testable")],
+)
+def test_a_claim_is_testable_if_any_contestant_beats_the_control(cnp, np_, outcome):
+    values = {"cnp": around(cnp), "np": around(np_)[::-1], "blind": [3] * 4, "oracle": [0] * 4}
+    found = verdict(values, below={"method": "np"}, needs=GAINS)
+    assert found["verdict"] == outcome
+    reason = "It needs a method that learns, but no contestant is clearly below blind."
+    assert (found["note"] == reason) == (outcome == "not testable")
+
+
+def test_a_precondition_may_be_about_a_control_and_needs_that_control_to_be_run():
+    needs = [{"says": "a task worth knowing", "control": "oracle", "below": {"method": "blind"}}]
+    values = {"cnp": around(1), "np": [2] * 4, "blind": [3] * 4}
+    found = [
+        verdict(values | more, below={"method": "np"}, needs=needs)["verdict"]
+        for more in ({"oracle": around(0)}, {"oracle": around(3)}, {})
+    ]
+    assert found == ["holds", "not testable", "not run"]
 
 
 def test_one_seed_or_a_diverged_one_decides_nothing():
@@ -79,16 +146,31 @@ def test_equal_methods_get_a_false_verdict_at_most_one_time_in_twenty(seeds, riv
     trials, rng = 2000, np.random.default_rng(0)
     scores = rng.normal(size=(trials, seeds, 1 + rivals)) + rng.normal(size=(trials, seeds, 1))
     effects = scores[..., :1] - scores[..., 1:]
-    false = sum(judged(each, -math.inf, 0)[0] != "inconclusive" for each in effects)
-    assert (
-        0 < false <= stats.binom.ppf(0.99, trials, 0.05)
-    )  # 5%, but for the simulation's own error
-    assert sum(judged(each, -0.1, 0.1)[0] == "contradicted" for each in effects) <= 0.05 * trials
+    false = sum(Evidence(each, -math.inf, 0).verdict() != "inconclusive" for each in effects)
+    assert 0 < false <= stats.binom.ppf(0.99, trials, 0.05)  # the simulation has its own error
+    found = [Evidence(each, -0.1, 0.1).verdict() for each in effects]
+    assert found.count("contradicted") <= 0.05 * trials
+
+
+@pytest.mark.parametrize(
+    ("means", "true"),
+    [
+        ([0, -9, -9, -9], ["no difference"]),  # the worst case of an intersection-union test
+        ([1.001, -9, -9, -9], ["contradicted"]),
+        ([-1.001] * 4, ["holds"]),
+        ([0, 0, 0, 0], ["no difference"]),
+    ],
+)
+@pytest.mark.parametrize("sd", [0.3, 1, 3])
+def test_no_mix_of_ties_and_wins_gets_a_false_verdict_more_often(means, true, sd):
+    effects = np.random.default_rng(0).normal(means, sd, size=(1500, 4, 4))
+    found = np.array([Evidence(each, -math.inf, 0, in_margins=each).verdict() for each in effects])
+    assert np.isin(found, [*true, "inconclusive"], invert=True).mean() <= 0.05
 
 
 def test_methods_just_beyond_the_margin_are_seldom_called_comparable():
     effects = 0.101 + 0.02 * np.random.default_rng(0).normal(size=(2000, 4, 1))
-    assert np.mean([judged(each, -0.1, 0.1)[0] == "holds" for each in effects]) <= 0.05
+    assert np.mean([Evidence(each, -0.1, 0.1).verdict() == "holds" for each in effects]) <= 0.05
 
 
 def test_both_papers_have_claims():
@@ -107,6 +189,10 @@ def test_both_papers_have_claims():
         ({"of": {"method": "cnp", "metric": "mse"}, "below": []}, "must compare something"),
         ({"of": {"method": "cnp", "metric": "mse"}, "below": {"method": "tnp"}}, "method=tnp"),
         ({"of": {"method": "cnp", "metric": "mse", "step": 3}, "below": 1}, "step=3"),
+        ({"of": OF, "below": 1, "needs": [{"says": ""}]}, "exactly one of below, above"),
+        ({"of": OF, "below": 1, "needs": [GAINS[0] | {"control": "cnp"}]}, "only a control"),
+        ({"of": OF, "below": 1, "needs": [{"says": "", "above": OF}]}, "only a control"),
+        ({"of": OF, "below": 1, "needs": [GAINS[0] | {"control": "oracle"}]}, "method=oracle"),
     ],
 )
 def test_a_bad_claim_is_refused(claim, problem):
@@ -117,7 +203,7 @@ def test_a_bad_claim_is_refused(claim, problem):
 
 @pytest.fixture
 def manifest(folder):
-    made = manifest_of("moenp_table1", parse({"budget": "smoke", "methods": "np,maml,cavia"}))
+    made = manifest_of("moenp_table1", parse({"budget": "smoke", "methods": "np,maml,cavia,blind"}))
     for run in made.runs:
         finished(run)
     return made

@@ -34,7 +34,7 @@ def every_check_of(module):
 
 
 def apply(check, name, subject):
-    if name == "blind" and check.__name__ == "check_it_uses_its_context":
+    if name in ("blind", "told_aim") and check.__name__ == "check_it_uses_its_context":
         with pytest.raises(AssertionError, match="two contexts give the same"):
             check(subject)
         return

@@ -6,6 +6,7 @@ from gymnasium.envs.mujoco.humanoid_v5 import mass_center
 from support import RL_TASKS
 
 from benchmark.config.resolving import resolve
+from benchmark.errors import UserError
 from benchmark.running.building import task_of
 from benchmark.running.rl.episodes import Episodes, Lockstep
 from benchmark.running.rl.scoring import mean_return
@@ -110,6 +111,26 @@ def test_the_humanoid_is_gymnasiums_with_a_goal_and_is_paid_for_the_step_that_fa
         assert terminal == fallen
         impacts += info["reward_contact"]
     assert impacts < 0
+
+
+@pytest.mark.parametrize("name", ["cheetah", "humanoid"])
+def test_the_control_is_told_the_aim_of_its_next_step_and_meets_the_same_world(name):
+    told, usual = task_of(resolve(name, "told_aim")), task_of(resolve(name, "blind"))
+    aims = np.array([[0.1, 0.2], [-0.1, 0.3]])[:, : len(told.fields) - 1]
+    options = {"task": np.column_stack([[0, 1.5], aims])}
+    ours, theirs = told.environment(), usual.environment()
+    state, their_state = (each.reset(seed=0, options=options)[0] for each in (ours, theirs))
+    assert len(state) == told.spaces.state
+    for aim in aims[[0, 0, 1, 1]]:
+        np.testing.assert_array_equal(state, [*their_state, *aim])
+        steps = [each.step(np.full(told.action_size, 0.5)) for each in (ours, theirs)]
+        (state, reward, *_), (their_state, their_reward, *_) = steps
+        assert reward == their_reward
+
+
+def test_the_control_refuses_a_task_that_shows_no_aim():
+    with pytest.raises(UserError, match="do not show an aim"):
+        resolve("point_robot", "told_aim")
 
 
 def test_cheetah_schedules_switch_near_equal_shares_and_test_sequences_are_new():

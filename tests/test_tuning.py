@@ -1,47 +1,91 @@
 from collections import Counter
+from pathlib import Path
 
 import pytest
 import yaml
+from support import finished, smoke_run, write
 
-from benchmark.commands.tune import choose_settings
+from benchmark.commands.tune import at_an_edge, choose_settings
 from benchmark.config.catalog import setting_names
 from benchmark.config.options import parse
 from benchmark.config.protocols import protocol, tuned_path, tuned_settings
+from benchmark.config.resolving import resolve
 from benchmark.errors import UserError
+from benchmark.paths import SOURCE_ROOT
 from benchmark.planning.trials import TUNING_SEED, tuning_trials
 from benchmark.store import records
 from benchmark.store.runs import Run
+from benchmark.trained import load
 
 pytestmark = pytest.mark.usefixtures("folder")
 
 
-def chosen(task, method):
-    return tuned_settings(task, method, "standard", setting_names(task, method))
+def chosen(task, method, reading=""):
+    return tuned_settings(task, method, "standard", setting_names(task, method), reading)
 
 
-def choose_from(method, task, metric, values):
+def tuned():
+    return {(cell.task, cell.method, reading) for reading, cell in tuning_trials(parse({}))}
+
+
+def choose_from(method, task, metric, values, reading=""):
     trials = [
         Run(cell=cell, seed=TUNING_SEED)
-        for cell in tuning_trials(parse({"methods": method}))
-        if cell.task == task
+        for under, cell in tuning_trials(parse({"methods": method}))
+        if (cell.task, under) == (task, reading)
     ]
     for run, value in zip(trials, values, strict=True):
         table = records.as_csv([{"metric": metric, "value": value, "context": 50}])
         records.write(records.Record(run, {}, {records.METRICS: table}))
-    choose_settings(trials)
+    choose_settings([(reading, run) for run in trials])
 
 
 def test_every_method_of_a_task_gets_the_same_effort_on_validation_tasks():
-    cells = tuning_trials(parse({}))
-    assert {cell.split for cell in cells} == {"validation"}
-    counts = Counter((cell.task, cell.task_settings["steps"], cell.method) for cell in cells)
-    efforts = {(task, steps, count) for (task, steps, _), count in counts.items()}
-    assert len(efforts) == len({cell.task for cell in cells})
+    trials = tuning_trials(parse({}))
+    assert {cell.split for _, cell in trials} == {"validation"}
+    assert len({cell.key for _, cell in trials}) == len(trials)
+    counts = Counter((c.task, c.task_settings["steps"], c.method, under) for under, c in trials)
+    efforts = {(task, steps, count) for (task, steps, *_), count in counts.items()}
+    assert len(efforts) == len({cell.task for _, cell in trials})
 
 
 def test_the_shipped_choices_come_from_todays_trials():
-    for task, method in {(cell.task, cell.method) for cell in tuning_trials(parse({}))}:
-        assert chosen(task, method) in protocol(task).tuning.trials_of(method)
+    for task, method, reading in tuned():
+        path = SOURCE_ROOT / "benchmark" / tuned_path(task, method, "standard", reading)
+        stored, metric = yaml.safe_load(path.read_text()), protocol(task).tuning.metric
+        tried = [{k: v for k, v in trial.items() if k != metric} for trial in stored["trials"]]
+        assert tried == protocol(task).trials_of(method, reading)
+        assert chosen(task, method, reading) == stored["chosen"] in tried
+
+
+def test_no_shipped_choice_among_eight_trials_is_at_the_edge_of_its_range():
+    for task, method, reading in tuned():
+        if len(tried := protocol(task).trials_of(method, reading)) >= 8:
+            assert not at_an_edge(chosen(task, method, reading), tried), (task, method, reading)
+
+
+def test_a_choice_at_an_edge_is_pointed_out(capsys):
+    choose_from("cnp", "mixture_curve", "log_likelihood", [0, 1, 0, 0, 0, 0, 0, 0])
+    assert "edge" not in capsys.readouterr().out
+    choose_from("cnp", "mixture_curve", "log_likelihood", range(8))
+    assert "Its lr is at the edge" in capsys.readouterr().out
+
+
+def test_a_trial_inherits_nothing_from_an_earlier_choice():
+    before = tuning_trials(parse({"methods": "moe_np"}))
+    choose_from("moe_np", "mixture_curve", "log_likelihood", [0, 0, 0, 0, 0, 0, 1, 0])
+    assert chosen("mixture_curve", "moe_np")["gumbel_noise"]
+    assert [cell.key for _, cell in tuning_trials(parse({"methods": "moe_np"}))] == [
+        cell.key for _, cell in before
+    ]
+
+
+def test_a_reading_has_its_own_choice_and_an_untuned_method_keeps_the_tasks():
+    choose_from("cnp", "mixture_curve", "log_likelihood", [1, *[0] * 7], "overlapping")
+    choose_from("anp", "mixture_curve", "log_likelihood", [0, 1, *[0] * 6])
+    cnp, anp = (resolve("mixture_curve", m, reading="overlapping") for m in ("cnp", "anp"))
+    assert (cnp.settings["lr"], anp.settings["lr"]) == (0.0005, 0.001)
+    assert resolve("mixture_curve", "cnp").settings["lr"] != 0.0005
 
 
 def test_the_best_finite_trial_wins_and_overrides_the_shipped_choice():
@@ -59,3 +103,18 @@ def test_nothing_is_chosen_from_diverged_or_unscored_trials(capsys):
     choose_from("cnp", "mixture_curve", "mse", range(8))
     assert "cnp gives no log_likelihood" in capsys.readouterr().out
     assert not tuned_path("acrobot", "maml", "standard").parents[1].exists()
+
+
+def test_a_model_from_before_a_new_choice_still_loads_and_says_so():
+    points = ([0.0, 1.0], [0.0, 0.8], [0.5])
+    finished(smoke_run("moe_np", task="mixture_curve"))
+    finished(smoke_run("moe_np", task="mixture_curve", lr=0.5))  # newer, but not what is meant
+    before = load("mixture_curve", "moe_np", budget="smoke").predict(*points)
+    choice = {"chosen": {"lr": 0.01, "gate_warm_up": 0.3}, "seed": 0, "steps": 1, "trials": []}
+    write(Path(), {tuned_path("mixture_curve", "moe_np", "smoke"): yaml.safe_dump(choice)})
+    with pytest.warns(UserWarning, match="earlier defaults: .*gate_warm_up=0.0"):
+        after = load("mixture_curve", "moe_np", budget="smoke").predict(*points)
+    assert after.mean == before.mean
+    for other in ({"lr": 0.01}, {"width": 8}):
+        with pytest.raises(UserError, match="no weights"):
+            load("mixture_curve", "moe_np", budget="smoke", **other)

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.special import stdtr, stdtrit  # Student's t; scipy.stats is slow to import
 
 LEVEL = 0.05
+POWER = 0.8
 ROUNDING = 1e-4  # the share of a score by which libraries may differ
 
 
@@ -28,16 +29,24 @@ def describe(values: pd.Series) -> dict[str, float]:
     }
 
 
-def interval(values: np.ndarray, comparisons: int = 1) -> tuple[Any, Any, Any]:
-    """The mean over the first axis, and its Student-t interval, widened for several comparisons."""
+def interval(
+    values: np.ndarray, comparisons: int = 1, planned: int | None = None
+) -> tuple[Any, Any, Any]:
+    """The mean over the first axis, and its Student-t interval, widened for several comparisons.
+
+    With a `planned` number of seeds, it is the range within which each end of their interval
+    would stay four times in five, if this mean and sd were the true ones.
+    """
     count = len(values)
     unknown = np.full(values.shape[1:], np.nan)
     with np.errstate(invalid="ignore"):
         mean = values.mean(axis=0) if count else unknown
         if count < 2:
             return mean, unknown, unknown
-        error = values.std(axis=0, ddof=1) / np.sqrt(count)
-        margin = stdtrit(count - 1, 1 - LEVEL / 2 / comparisons) * error
+        seeds = planned or count
+        errors = stdtrit(seeds - 1, 1 - LEVEL / 2 / comparisons)
+        errors += stdtrit(seeds - 1, POWER) if planned else 0
+        margin = errors * values.std(axis=0, ddof=1) / np.sqrt(seeds)
         return mean, mean - margin, mean + margin
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 
 from benchmark.analysis.frames import at_last_step
 from benchmark.analysis.statistics import describe, significant_winner
+from benchmark.config.claims import CONTROLS
 from benchmark.config.experiments import Column, Experiment
 from benchmark.errors import UserError
 from benchmark.store.manifests import Manifest
@@ -13,8 +14,6 @@ from benchmark.store.manifests import Manifest
 Winner: TypeAlias = tuple[str, str, str]
 """A variant, a method, and the heading of a column."""
 
-# These frame a comparison, and take no part in it.
-CONTROLS = ("blind", "oracle", "random_policy", "zero_action")
 COLUMNS = ["method", "metric", "mean", "sd", "ci_low", "ci_high", "seeds", "paper", "paper_spread"]
 
 

@@ -1,78 +1,123 @@
 """What the records say of each claim."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from benchmark.analysis.statistics import interval
-from benchmark.config.claims import Claim, Place, Rival
+from benchmark.analysis.evidence import (
+    CONTRADICTED,
+    HOLDS,
+    INCONCLUSIVE,
+    NOT_RUN,
+    NOT_TESTABLE,
+    Evidence,
+)
+from benchmark.config.cells import MAX_SEEDS
+from benchmark.config.claims import CONTROLS, Claim, Place, Precondition, Rival, expanded
 from benchmark.config.experiments import Experiment
 from benchmark.errors import UserError
 
-HOLDS, CONTRADICTED, INCONCLUSIVE, NOT_RUN = VERDICTS = (
-    "holds",
-    "contradicted",
-    "inconclusive",
-    "not run",
+# The sign of a change for the better.
+BETTER = dict.fromkeys(("mse", "rmse", "nll", "seconds_per_step"), -1) | dict.fromkeys(
+    ("log_likelihood", "return", "ood_return"), 1
 )
+NO_SEEDS_SUFFICE = f"The effect is so near the claim's limit that {MAX_SEEDS:,} seeds would not do."
+
+
+class NoScoresError(Exception):
+    """A cell that a claim needs is not among the results."""
 
 
 def verdict_on(claim: Claim, scores: pd.DataFrame, spec: Experiment) -> dict[str, Any]:
-    """The verdict on a claim, with the effect of its least favourable comparison."""
+    """The verdict on a claim, with the effect against the rival that comes closest or wins."""
+    try:
+        evidence = evidence_for(claim, scores, spec)
+        unmet = list(unmet_needs(claim, scores, spec))
+    except NoScoresError as error:
+        return {"verdict": NOT_RUN, "seeds": 0, "note": str(error)}
     comparisons = list(claim.comparisons())
-    effects = []
-    for own, rival in comparisons:
+    closest, (effect, low, high) = evidence.closest()
+    found: dict[str, Any] = {
+        "verdict": evidence.verdict(),
+        "effect": float(effect),
+        "ci_low": float(low),
+        "ci_high": float(high),
+        "seeds": int(np.isfinite(evidence.effects).all(axis=1).sum()),
+        "comparison": worded(*comparisons[closest], claim),
+        "comparisons": len(comparisons),
+        "note": "",
+    }
+    if found["seeds"] < len(evidence.effects):
+        return found | {"note": "A seed diverged."}
+    if not evidence.is_usable:
+        return found
+    if unmet:
+        return found | {"verdict": NOT_TESTABLE, "note": " ".join(unmet)}
+    if found["verdict"] == INCONCLUSIVE:
+        needed = evidence.seeds_needed()
+        note = f"About {needed} seeds would settle it." if needed else NO_SEEDS_SUFFICE
+        return found | {"seeds_needed": needed, "note": note}
+    if found["verdict"] == CONTRADICTED and is_in_own_favour(claim, evidence):
+        return found | {"in_own_favour": True, "note": "The method does better than is claimed."}
+    return found
+
+
+def evidence_for(claim: Claim, scores: pd.DataFrame, spec: Experiment) -> Evidence:
+    differences, for_margin = [], []
+    for own, rival in claim.comparisons():
         ours = by_seed(own, scores, spec)
         theirs = by_seed(rival, scores, spec) if isinstance(rival, dict) else rival
-        for place, found in ((own, ours), (rival, theirs)):
-            if isinstance(found, pd.Series) and found.empty:
-                return {"verdict": NOT_RUN, "seeds": 0, "note": f"No scores of {named(place)}."}
-        is_share = claim.relation == "close_to" and not claim.margin_is_absolute
-        effects.append((ours - theirs) / (abs(theirs) if is_share else 1))
-    by_comparison = np.column_stack(effects)
-    verdict, weakest, (effect, low, high) = judged(by_comparison, *claimed_range(claim))
-    finite = int(np.isfinite(by_comparison).all(axis=1).sum())
-    return {
-        "verdict": verdict,
-        "effect": effect,
-        "ci_low": low,
-        "ci_high": high,
-        "seeds": finite,
-        "comparison": worded(*comparisons[weakest], claim),
-        "comparisons": len(comparisons),
-        "note": "A seed diverged." if finite < len(by_comparison) else "",
-    }
+        differences.append(ours - theirs)
+        for_margin.append((ours - theirs) / (1 if claim.margin_is_absolute else abs(theirs)))
+    if claim.relation == "close_to":
+        return Evidence(np.column_stack(for_margin), -claim.margin, claim.margin)
+    is_contest = all(isinstance(rival, dict) for _, rival in claim.comparisons())
+    in_margins = np.column_stack(for_margin) / claim.margin if is_contest else None
+    least, most = (-math.inf, 0.0) if claim.relation == "below" else (0.0, math.inf)
+    return Evidence(np.column_stack(differences), least, most, in_margins)
 
 
-def claimed_range(claim: Claim) -> tuple[float, float]:
-    """Where the claim says that each effect lies."""
-    return {
-        "below": (-math.inf, 0.0),
-        "above": (0.0, math.inf),
-        "close_to": (-claim.margin, claim.margin),
-    }[claim.relation]
+def unmet_needs(claim: Claim, scores: pd.DataFrame, spec: Experiment) -> Iterator[str]:
+    """A sentence for each precondition that fails, naming the control that shows it."""
+    settings = [{k: v for k, v in own.items() if k != "method"} for own in expanded(claim.of)]
+    for need in claim.needs:
+        failing = [place for place in settings if not is_met(need, place, scores, spec)]
+        if failing:
+            variants = dict.fromkeys(filter(None, (place.get("variant") for place in failing)))
+            where = f" ({', '.join(variants)})" if variants and not spec.variants_compete else ""
+            subject = f"{need.control} is not" if need.control else "no contestant is"
+            relation = "below" if need.below else "above"
+            finding = f"{subject} clearly {relation} {named(need.rival)}{where}"
+            yield f"It needs {need.says}, but {finding}."
 
 
-def judged(
-    effects: np.ndarray, least: float, most: float
-) -> tuple[str, int, tuple[float, float, float]]:
-    """The verdict on effects (seeds, comparisons), the deciding comparison, and its interval.
+def is_met(need: Precondition, place: Place, scores: pd.DataFrame, spec: Experiment) -> bool:
+    """Whether the precondition's control, or else any contestant, shows it at this place."""
+    rows = scores[~scores.method.isin(CONTROLS)]
+    if "variant" in place and not spec.variants_compete:
+        rows = rows[rows.variant.isin([place["variant"], ""])]
+    contestants = rows[["variant", "method"]].drop_duplicates().to_dict("records")
+    for subject in [{"method": need.control}] if need.control else contestants:
+        own = place | subject
+        comparison = Claim(says="", section="", of=own, below=need.below, above=need.above)
+        if evidence_for(comparison, scores, spec).verdict() == HOLDS:
+            return True
+    return False
 
-    The intervals hold together with 95% confidence, by Bonferroni's correction. So the chance of
-    any false verdict is at most 5%.
-    """
-    mean, low, high = interval(effects, comparisons=effects.shape[1])
-    inside = np.minimum(low - least, most - high)  # positive if the interval is wholly inside
-    outside = np.maximum(least - high, low - most)
-    if not np.isfinite(low).all():  # one seed, or a diverged one
-        verdict, deciding = INCONCLUSIVE, 0
-    elif (outside > 0).any():
-        verdict, deciding = CONTRADICTED, int(outside.argmax())
-    else:
-        verdict, deciding = HOLDS if (inside > 0).all() else INCONCLUSIVE, int(inside.argmin())
-    return verdict, deciding, (mean[deciding], low[deciding], high[deciding])
+
+def is_in_own_favour(claim: Claim, evidence: Evidence) -> bool:
+    """Whether, wherever a claim is contradicted, its method is better than another."""
+    pairs = zip(claim.comparisons(), evidence.effects.mean(axis=0), strict=True)
+    return all(
+        isinstance(rival, dict)
+        and rival["method"] != own["method"]
+        and effect * BETTER.get(own["metric"], 0) > 0
+        for ((own, rival), effect), is_against in zip(pairs, evidence.contradicting(), strict=True)
+        if is_against
+    )
 
 
 def by_seed(place: Place, scores: pd.DataFrame, spec: Experiment) -> pd.Series:
@@ -82,6 +127,8 @@ def by_seed(place: Place, scores: pd.DataFrame, spec: Experiment) -> pd.Series:
         place = place | {"variant": ""}
     for condition, value in place.items():
         rows = rows[rows[condition] == value]
+    if rows.empty:
+        raise NoScoresError(f"No scores of {named(place)}.")
     if "step" in rows:
         rows = rows[rows.step == rows.step.max()]
     if rows.seed.duplicated().any():

@@ -124,7 +124,7 @@ def tune(context: typer.Context) -> None:
     from benchmark.commands.tune import choose_settings
 
     job = context.obj
-    choose_settings([job.finished(trial.cell, trial.run) for trial in job.plan.trials])
+    choose_settings([(each.reading, job.finished(each.cell, each.run)) for each in job.plan.trials])
 
 
 @app.command()

@@ -1,7 +1,8 @@
 """The target `tune`: choosing each method's settings from its finished trials."""
 
 import math
-from itertools import groupby
+from collections import defaultdict
+from typing import Any
 
 import yaml
 
@@ -15,15 +16,19 @@ from benchmark.store.runs import Run
 HEADER = "# Written by the `tune` target. Scores are on validation tasks; .nan marks divergence.\n"
 
 
-def choose_settings(trials: list[Run]) -> None:
-    for (task, method), group in groupby(trials, lambda run: (run.cell.task, run.cell.method)):
-        runs, tuning = list(group), protocol(task).tuning
+def choose_settings(trials: list[tuple[str, Run]]) -> None:
+    """Write each method's best trial under each reading."""
+    groups = defaultdict(list)
+    for reading, run in trials:
+        groups[run.cell.task, run.cell.method, reading].append(run)
+    for (task, method, reading), runs in groups.items():
+        tuning = protocol(task).tuning
         assert tuning is not None
         scores = [value for run in runs if (value := score(run, tuning)) is not None]
         if not scores:
             print(f"{method} gives no {tuning.metric}, so it is not tuned on {task}.")
             continue
-        tried = tuning.trials_of(method)
+        tried = protocol(task).trials_of(method, reading)
         finite = [index for index, value in enumerate(scores) if math.isfinite(value)]
         if not finite:
             raise UserError(f"Every trial of {method} diverged; change its trials in {task}.yaml.")
@@ -33,10 +38,25 @@ def choose_settings(trials: list[Run]) -> None:
             steps=runs[0].cell.task_settings["steps"],
             trials=[trial | {tuning.metric: s} for trial, s in zip(tried, scores, strict=True)],
         )
-        path = tuned_path(task, method, runs[0].cell.budget)
+        path = tuned_path(task, method, runs[0].cell.budget, reading)
         text = yaml.safe_dump(tuned.model_dump(), sort_keys=False, default_flow_style=None)
         write_atomically({path: HEADER + text})
         print(f"{path}: {' '.join(assignments(tuned.chosen))}")
+        for name in at_an_edge(tuned.chosen, tried):
+            print(f"  Its {name} is at the edge of those tried. Move the range in {task}.yaml.")
+
+
+def at_an_edge(chosen: dict[str, Any], tried: list[dict[str, Any]]) -> list[str]:
+    """The settings whose best value may lie beyond those tried.
+
+    Whole numbers, such as inner steps, are bounded by their cost, and two values are a switch.
+    """
+    ranges = {
+        name: sorted({trial[name] for trial in tried if name in trial})
+        for name, value in chosen.items()
+        if isinstance(value, float) and value
+    }
+    return [k for k, values in ranges.items() if len(values) > 2 and chosen[k] not in values[1:-1]]
 
 
 def score(run: Run, tuning: Tuning) -> float | None:

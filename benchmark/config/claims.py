@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from benchmark.config.layers import method_name
+from benchmark.config.layers import MethodName, method_name
 
 
 def with_method_name(place: dict[str, Any]) -> dict[str, Any]:
@@ -19,6 +19,37 @@ Place: TypeAlias = Annotated[dict[str, Any], AfterValidator(with_method_name)]
 Rival: TypeAlias = Place | float
 Relation: TypeAlias = Literal["below", "above", "close_to"]
 RELATIONS: tuple[Relation, ...] = ("below", "above", "close_to")
+
+# These frame a comparison, and take no part in it.
+CONTROLS = ("blind", "oracle", "told_aim", "random_policy", "zero_action")
+
+
+class Precondition(BaseModel):
+    """What an experiment must show before a claim can be tested in it.
+
+    It is met if any contestant shows it, so it cannot single out the method that is favoured.
+    """
+
+    model_config = ConfigDict(extra="forbid")
+
+    says: str
+    control: MethodName | None = None
+    """A control that must show it, in place of the contestants."""
+    below: Place | None = None
+    above: Place | None = None
+
+    @model_validator(mode="after")
+    def check_form(self) -> Self:
+        if bool(self.below) == bool(self.above):
+            raise ValueError("a precondition needs exactly one of below, above")
+        for method in filter(None, [self.control, self.rival.get("method")]):
+            if method not in CONTROLS:
+                raise ValueError(f"a precondition may name only a control: {', '.join(CONTROLS)}")
+        return self
+
+    @property
+    def rival(self) -> Place:
+        return self.below or self.above or {}
 
 
 class Claim(BaseModel):
@@ -38,8 +69,9 @@ class Claim(BaseModel):
     above: Rival | list[Rival] | None = None
     close_to: Rival | list[Rival] | None = None
     margin: float = Field(0.1, gt=0)
-    """How close is close: a share of the rival's value, unless `margin_is_absolute`."""
+    """How close is close, or no different: a share of the rival's value, unless absolute."""
     margin_is_absolute: bool = False
+    needs: list[Precondition] = []
     headline: bool = False
     """Whether the summary of the verdicts shows it."""
 
@@ -65,6 +97,14 @@ class Claim(BaseModel):
                     yield from ((own, own | other) for other in expanded(rival))
                 else:
                     yield own, rival
+
+    def places(self) -> Iterator[Place]:
+        """All that it names, in its comparisons and its preconditions."""
+        yield from (each for pair in self.comparisons() for each in pair if isinstance(each, dict))
+        for need in self.needs:
+            yield need.rival
+            if need.control:
+                yield {"method": need.control}
 
 
 def expanded(place: Place) -> list[Place]:

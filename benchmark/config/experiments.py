@@ -109,6 +109,8 @@ class Experiment(Layered, BaseModel):
     seeds: int = Field(ge=1, le=1000)
     variants: dict[str, dict[str, Any]] = {"": {}}
     """Settings by variant. A method is run under each whose settings it has, or else as it is."""
+    readings: list[str] = []
+    """The task's reading that all rows are under. Of several, each is a variant of that name."""
     unlabelled: list[str] = []
     """Settings that a method may be given alone without a label on its row."""
     variants_compete: bool = False
@@ -158,10 +160,12 @@ class Experiment(Layered, BaseModel):
     @model_validator(mode="after")
     def check_rows(self) -> Self:
         self.methods = list(dict.fromkeys(self.methods))
+        if len(self.readings) > 1 and self.variants == {"": {}}:
+            self.variants = {reading: {} for reading in self.readings}
         if not self.tasks:
             raise ValueError("`task` names no task")
         named = [*filter(None, self.variants), *(v for of in self.only.values() for v in of)]
-        for variant in named:
+        for variant in named + self.readings * (len(self.readings) > 1):
             if variant not in self.tasks:
                 raise ValueError(f"there is no variant {variant!r} with a task")
         return self
@@ -193,8 +197,7 @@ class Experiment(Layered, BaseModel):
     def check_claims(self) -> Self:
         known = {"method": self.methods, "metric": self.metrics, "variant": [*self.tasks, ""]}
         for claim in self.claims:
-            places = [p for pair in claim.comparisons() for p in pair if isinstance(p, dict)]
-            for name, value in (item for place in places for item in place.items()):
+            for name, value in (item for place in claim.places() for item in place.items()):
                 if name not in self.by and value not in known.get(name, []):
                     raise ValueError(f"a claim names {name}={value}, which the table does not show")
         return self
@@ -223,6 +226,20 @@ class Experiment(Layered, BaseModel):
     def tasks(self) -> dict[str, str]:
         """The task of each variant."""
         return dict.fromkeys(self.variants, self.task) if isinstance(self.task, str) else self.task
+
+    def reading_of(self, variant: str) -> str:
+        if len(self.readings) == 1:
+            return self.readings[0]
+        return variant if variant in self.readings else ""
+
+    def claims_by_reading(self) -> Iterator[tuple[str, Claim]]:
+        """Each claim under each reading, unless it names the variant that it is about."""
+        for claim in self.claims:
+            if len(self.readings) < 2 or "variant" in claim.of:
+                yield self.reading_of(str(claim.of.get("variant", ""))), claim
+                continue
+            for reading in self.readings:
+                yield reading, claim.model_copy(update={"of": claim.of | {"variant": reading}})
 
     @property
     def metrics(self) -> set[str]:

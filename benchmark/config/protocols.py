@@ -1,17 +1,31 @@
-"""A task's YAML file: its budgets, and how methods are tuned on it."""
+"""A task's YAML file: its budgets, its readings, and how methods are tuned on it."""
 
+import re
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, field_validator, model_validator
 
 from benchmark.config import catalog
-from benchmark.config.layers import ALL, Layered, MethodName, by_method, refuse_unknown
+from benchmark.config.layers import (
+    ALL,
+    Layer,
+    Layered,
+    MethodName,
+    as_layer,
+    by_method,
+    refuse_unknown,
+)
 from benchmark.config.reader import with_valid_keys
 from benchmark.config.validation import from_yaml, naming
 from benchmark.errors import UserError, choose
 from benchmark.paths import PACKAGE, file_in, own_tuned_folder
+
+Trials: TypeAlias = Annotated[dict[str, list[dict[str, Any]]], BeforeValidator(by_method)]
+"""The settings to try, by method. Those under `all` are for every other method."""
+
+READING_NAME = r"\w[\w -]{0,39}"  # it names a folder of tuned values
 
 
 class Tuning(BaseModel):
@@ -24,24 +38,19 @@ class Tuning(BaseModel):
     settings: dict[str, Any] = {}
     """Task settings of every trial, such as those that skip scores which are not compared."""
     methods: list[MethodName]
-    trials: dict[str, list[dict[str, Any]]]
-    """The settings to try, by method. Those under `all` are for every other method."""
+    trials: Trials
 
-    @field_validator("trials", mode="before")
-    @classmethod
-    def spell_owners(cls, given: Any) -> dict[str, Any]:
-        return by_method(given)
 
-    @model_validator(mode="after")
-    def check_equal_effort(self) -> Self:
-        if len({len(trials) for trials in self.trials.values()}) > 1:
-            raise ValueError("every method must have the same number of trials")
-        return self
+class Reading(BaseModel):
+    """One way to fill a paper's gaps, for every method of a comparison."""
 
-    def trials_of(self, method: str) -> list[dict[str, Any]]:
-        if not (trials := self.trials.get(method) or self.trials.get(ALL)):
-            raise UserError(f"There are no trials for {method}, and none under `all`.")
-        return trials
+    model_config = ConfigDict(extra="forbid")
+
+    says: str
+    settings: Annotated[Layer, BeforeValidator(as_layer)] = {}
+    """With none, it is the task as it stands."""
+    trials: Trials = {}
+    """Those that take the place of some of the task's."""
 
 
 class Tuned(BaseModel):
@@ -57,6 +66,7 @@ class Tuned(BaseModel):
 
 class Protocol(Layered, BaseModel):
     same_settings_as: dict[str, str] = {}
+    readings: dict[str, Reading] = {}
     tuning: Tuning | None = None
     departures: list[str] = []
     """How it differs from the paper's task, for the report."""
@@ -67,6 +77,39 @@ class Protocol(Layered, BaseModel):
         names = catalog.method_names()
         pairs = with_valid_keys("method", given, names)
         return {method: choose("method", other, names) for method, other in pairs.items()}
+
+    @field_validator("readings")
+    @classmethod
+    def check_names(cls, given: dict[str, Reading]) -> dict[str, Reading]:
+        for name in given:
+            if not re.fullmatch(READING_NAME, name):
+                raise ValueError(f"{name!r} must be up to 40 letters, digits, spaces and hyphens")
+        return given
+
+    @model_validator(mode="after")
+    def check_equal_effort(self) -> Self:
+        owners = [each for each in (self.tuning, *self.readings.values()) if each]
+        if len({len(trials) for each in owners for trials in each.trials.values()}) > 1:
+            raise ValueError("every method must have the same number of trials")
+        return self
+
+    def layer_of(self, reading: str) -> Layer:
+        return self.readings[reading].settings if reading in self.readings else {}
+
+    @property
+    def tuned_names(self) -> set[str]:
+        """The settings that any trial chooses."""
+        groups = [each.trials for each in (self.tuning, *self.readings.values()) if each]
+        return {
+            name for by in groups for trials in by.values() for trial in trials for name in trial
+        }
+
+    def trials_of(self, method: str, reading: str = "") -> list[dict[str, Any]]:
+        owners = [each for each in (self.tuning, self.readings.get(reading)) if each]
+        offered = {name: trials for each in owners for name, trials in each.trials.items()}
+        if not (trials := offered.get(method) or offered.get(ALL)):
+            raise UserError(f"There are no trials for {method}, and none under `all`.")
+        return trials
 
     def settings_owner(self, method: str) -> str:
         return self.same_settings_as.get(method, method)
@@ -81,25 +124,32 @@ def protocol(task: str) -> Protocol:
 @cache
 def checked_protocol(task: str) -> Protocol:
     """A task's protocol, once its settings' names are checked. This imports its methods."""
+    found = protocol(task)
     with naming(f"{task}.yaml"):
-        for layer in [protocol(task).common, *protocol(task).budgets.values()]:
+        for layer in [found.common, *found.budgets.values(), *map(found.layer_of, found.readings)]:
             refuse_unknown(layer, [task])
-    return protocol(task)
+    return found
 
 
 def protocol_in(path: Path) -> Protocol:
     return from_yaml(Protocol, path, shipped=PACKAGE / "tasks")
 
 
-def tuned_path(task: str, method: str, budget: str) -> Path:
-    return own_tuned_folder() / budget / task / f"{method}.yaml"
+def tuned_path(task: str, method: str, budget: str, reading: str = "") -> Path:
+    return own_tuned_folder() / budget / task / reading.replace(" ", "_") / f"{method}.yaml"
 
 
-def tuned_settings(task: str, method: str, budget: str, names: list[str]) -> dict[str, Any]:
-    """What `tune` chose: in this folder if it has been run here, or else as shipped."""
-    own = tuned_path(task, method, budget)
-    for path in (own, PACKAGE / "tuned" / own.relative_to(own_tuned_folder())):
-        if path.exists():
-            with naming(path):
-                return with_valid_keys(f"setting of {method}", from_yaml(Tuned, path).chosen, names)
+def tuned_settings(
+    task: str, method: str, budget: str, names: list[str], reading: str = ""
+) -> dict[str, Any]:
+    """What `tune` chose: in this folder if it has been run here, or else as shipped.
+
+    A method that was not tuned under the reading keeps what was chosen for the task as it stands.
+    """
+    for own in (tuned_path(task, method, budget, each) for each in (reading, "")):
+        for path in (own, PACKAGE / "tuned" / own.relative_to(own_tuned_folder())):
+            if path.exists():
+                with naming(path):
+                    chosen = from_yaml(Tuned, path).chosen
+                    return with_valid_keys(f"setting of {method}", chosen, names)
     return {}

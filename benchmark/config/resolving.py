@@ -6,7 +6,7 @@ from typing import Any
 
 from benchmark.config import catalog, limits
 from benchmark.config.cells import SPLITS, Cell
-from benchmark.config.layers import among, for_method
+from benchmark.config.layers import Layer, among, for_method
 from benchmark.config.protocols import checked_protocol, protocol, tuned_settings
 from benchmark.config.reader import with_valid_keys
 from benchmark.config.sources import source_digest
@@ -24,17 +24,21 @@ def resolve(
     budget: str = "standard",
     overrides: Mapping[str, Any] | None = None,
     split: str = "test",
+    *,
+    reading: str = "",
+    tuned: bool = True,
 ) -> Cell:
     """The cell that these names and overrides describe.
 
-    Later wins: class defaults, the task's YAML file, tuned values, then `overrides`.
+    Later wins: class defaults, the task's YAML file, tuned values, the reading, then `overrides`.
 
     No stored data are read, so the cell has no `data` yet.
     """
     task = choose("task", task, catalog.task_names())
     method = choose("method", method, catalog.method_names())
     budget = choose("budget", budget, BUDGETS)
-    expert = expert_of(task, method, budget, overrides)
+    reading = reading and reading_of(task, reading)
+    expert = expert_of(task, method, budget, overrides, reading=reading)
     parts = {name: catalog.method_class(name, task) for name in (method, expert) if name}
     for name, part in parts.items():
         if missing := catalog.missing_packages(part):
@@ -42,7 +46,10 @@ def resolve(
 
     names = catalog.setting_names(task, method, expert)
     usual = usual_settings(task, method, budget, expert)
-    wanted = usual | with_valid_keys(f"setting of {method} on {task}", overrides, names)
+    wanted = usual
+    if reading or not tuned:
+        wanted = usual_settings(task, method, budget, expert, reading, tuned)
+    wanted = wanted | with_valid_keys(f"setting of {method} on {task}", overrides, names)
     if expert:
         wanted["expert"] = expert
 
@@ -75,28 +82,44 @@ def resolve(
     )
 
 
-def usual_settings(task: str, method: str, budget: str, expert: str | None) -> dict[str, Any]:
+def usual_settings(
+    task: str, method: str, budget: str, expert: str | None, reading: str = "", tuned: bool = True
+) -> dict[str, Any]:
     """What the task's YAML file and `tune` give to a method."""
-    names, owner = (
-        catalog.setting_names(task, method, expert),
-        protocol(task).settings_owner(method),
-    )
     usual: dict[str, Any] = {}
     for layer in checked_protocol(task).layers(budget):
-        usual |= for_method(layer, owner, names, expert)
-        usual |= with_valid_keys(f"setting of {method}", layer.get(method), names)
-    for name in filter(None, (expert, owner)):
-        usual |= tuned_settings(task, name, budget, names)
-    return usual
+        usual |= given_by(layer, task, method, expert)
+    if tuned:
+        names = catalog.setting_names(task, method, expert)
+        for name in filter(None, (expert, protocol(task).settings_owner(method))):
+            usual |= tuned_settings(task, name, budget, names, reading)
+    return usual | given_by(protocol(task).layer_of(reading), task, method, expert)
 
 
-def expert_of(task: str, method: str, budget: str, *given: Mapping[str, Any] | None) -> str | None:
+def given_by(layer: Layer, task: str, method: str, expert: str | None) -> dict[str, Any]:
+    """What one layer of a task's file gives to a method."""
+    names = catalog.setting_names(task, method, expert)
+    shared = for_method(layer, protocol(task).settings_owner(method), names, expert)
+    return shared | with_valid_keys(f"setting of {method}", layer.get(method), names)
+
+
+def reading_of(task: str, given: str) -> str:
+    """The proper spelling of the name of one of a task's readings."""
+    if not protocol(task).readings:
+        raise UserError(f"{task} has no readings, so it cannot be run under {given!r}.")
+    return choose(f"reading of {task}", given, protocol(task).readings)
+
+
+def expert_of(
+    task: str, method: str, budget: str, *given: Mapping[str, Any] | None, reading: str = ""
+) -> str | None:
     """The method inside this one, if it is a host. It decides what other settings there are."""
     method_class = catalog.method_class(method, task)
     if not catalog.is_host(method_class):
         return None
     expert = catalog.settings_class(method_class).model_fields["expert"].default
-    for settings in [*(layer.get(method) for layer in protocol(task).layers(budget)), *given]:
+    layers = [*protocol(task).layers(budget), protocol(task).layer_of(reading)]
+    for settings in [*(layer.get(method) for layer in layers), *given]:
         expert = among(settings or {}, ["expert"]).get("expert", expert)
     return choose("expert", expert, catalog.method_names(catalog.METHODS))
 

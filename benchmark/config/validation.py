@@ -13,7 +13,8 @@ from benchmark.errors import UserError, letters
 
 Model = TypeVar("Model", bound=BaseModel)
 
-NOT_INHERITED = ("aliases", "claims", "group")  # a copy would join the original's targets
+# With these a copy would join the original's targets and verdicts.
+NOT_INHERITED = ("aliases", "group", "claims", "readings")
 FREE_TEXT_KEYS = ("variants", "task", "where")  # null removes one of these, and case matters
 
 

@@ -19,12 +19,25 @@ mujoco.set_mju_user_warning(lambda text: warn(f"MuJoCo warns: {text}"))
 class Locomotion(gym.Env[Array, Array]):
     """A task is a schedule, whose rows are a switch time and then the aim that holds after it."""
 
-    def __init__(self, body: MujocoEnv, schedule: Array, horizon: int) -> None:
-        self.body, self.schedule, self.horizon = body, schedule, horizon
+    def __init__(self, body: MujocoEnv, schedule: Array, horizon: int, shows_aim: bool) -> None:
+        self.body, self.horizon, self.shows_aim = body, horizon, shows_aim
+        self.begin(schedule)
         self.model, self.data = body.model, body.data
         self.most_control = self.model.actuator_ctrlrange[:, 1]
         self.action_space = gym.spaces.Box(-1, 1, self.most_control.shape)
-        self.observation_space = gym.spaces.Box(-np.inf, np.inf, self.observe().shape, np.float64)
+        self.observation_space = gym.spaces.Box(-np.inf, np.inf, self.state().shape, np.float64)
+
+    def begin(self, schedule: Array) -> None:
+        self.schedule, self.steps = schedule, 0
+        self.segment_at = np.searchsorted(schedule[1:, 0], np.arange(self.horizon + 1))
+
+    @property
+    def aim(self) -> Array:
+        """That by which the next step is rewarded."""
+        return self.schedule[self.segment_at[self.steps], 1:]
+
+    def state(self) -> Array:
+        return np.concatenate([self.observe(), self.aim]) if self.shows_aim else self.observe()
 
     def observe(self) -> Array:
         raise NotImplementedError
@@ -39,25 +52,22 @@ class Locomotion(gym.Env[Array, Array]):
         super().reset(seed=seed)
         self.body.np_random = self.np_random
         self.body.reset()
-        self.schedule = np.asarray((options or {}).get("task", self.schedule))
-        self.segment_at = np.searchsorted(self.schedule[1:, 0], np.arange(self.horizon))
-        self.steps = 0
-        return self.observe(), {}
+        self.begin(np.asarray((options or {}).get("task", self.schedule)))
+        return self.state(), {}
 
     def step(self, action: Array) -> tuple[Array, float, bool, bool, dict[str, Any]]:
-        aim = self.schedule[self.segment_at[self.steps], 1:]
-        reward, terminal = self.act(self.most_control * action.clip(-1, 1), aim)
+        reward, terminal = self.act(self.most_control * action.clip(-1, 1), self.aim)
         self.steps += 1
-        return self.observe(), reward, terminal, self.steps >= self.horizon, {}
+        return self.state(), reward, terminal, self.steps >= self.horizon, {}
 
 
 class CheetahEnv(Locomotion):
     """The aim is a direction, 1 or −1."""
 
-    def __init__(self, horizon: int = 500) -> None:
+    def __init__(self, horizon: int = 500, shows_aim: bool = False) -> None:
         body = HalfCheetahEnv()
         self.torso, self.seconds_per_step = body.data.body("torso"), body.dt
-        super().__init__(body, np.array([[0.0, 1.0]]), horizon)
+        super().__init__(body, np.array([[0.0, 1.0]]), horizon, shows_aim)
 
     def observe(self) -> Array:
         return np.concatenate([self.data.qpos[1:], self.data.qvel, self.torso.xpos])
@@ -74,8 +84,8 @@ class CheetahEnv(Locomotion):
 class SlimHumanoidEnv(Locomotion):
     """The aim is a place on the floor. It observes only its joints' positions and speeds."""
 
-    def __init__(self, horizon: int = 500) -> None:
-        super().__init__(HumanoidEnv(), np.zeros((1, 3)), horizon)
+    def __init__(self, horizon: int = 500, shows_aim: bool = False) -> None:
+        super().__init__(HumanoidEnv(), np.zeros((1, 3)), horizon, shows_aim)
         self.mass_shares = self.model.body_mass / self.model.body_mass.sum()
 
     def observe(self) -> Array:

@@ -1,13 +1,18 @@
 title: "ATNP, Figure 3: the experts and the gate over training"
 caption: >-
-  ATNP as written, with a trainable RBF GP and a CNP, on held-out curves with 3 to 49 context points.
-  Scores are after the last step unless they say otherwise. The oracle is the GP that each curve was
-  drawn from. The paper shows the GP's weight falling from 1 to 0, and gives no numbers.
+  ATNP with an RBF GP, a CNP and the paper's loss, on held-out curves with 3 to 49 context points.
+  The fixed GP keeps its length scale, scale and noise at 1. Scores are after the last step unless
+  they say otherwise. The oracle is the GP that each curve was drawn from. The paper shows the GP's
+  weight falling from 1 to 0, and gives no numbers.
 group: atnp
 
 task: gp_curves
 methods: [atnp, oracle]
-seeds: 5
+readings: [trained GP, fixed GP]
+seeds: 3
+budgets:
+  standard:
+    all: {steps: 20000} # long enough for a network to overtake
 where: {contexts: 3 to 49}
 by: [step]
 
@@ -20,18 +25,27 @@ columns:
   - {metric: gp_weight, heading: GP's weight}
 figure: lines
 panels:
-  - heading: Held-out NLL
+  - &nll
+    title: Trained GP
+    where: {variant: trained GP}
+    heading: Held-out NLL
     lines: {nll: "", gp_nll: GP expert, network_nll: neural expert}
     scale: asinh
-  - heading: Gate weight
+  - {<<: *nll, title: Fixed GP, where: {variant: fixed GP}}
+  - &weights
+    title: Trained GP
+    where: {variant: trained GP}
+    heading: Gate weight
     lines: {gp_weight: GP expert, network_weight: neural expert}
     limits: [-0.03, 1.03]
+  - {<<: *weights, title: Fixed GP, where: {variant: fixed GP}}
 
 claims:
   - says: At the start, the GP has a lower NLL than the network.
     section: "5.1"
     of: {method: atnp, metric: gp_nll, step: 0}
     below: {metric: network_nll}
+    margin_is_absolute: true
   - says: At the start, ATNP is comparable to its GP.
     section: "6"
     headline: true
@@ -42,6 +56,7 @@ claims:
     section: "5.1"
     of: {method: atnp, metric: network_nll}
     below: {metric: gp_nll}
+    margin_is_absolute: true
   - says: The gate hands over from the GP to the network.
     section: "5.1"
     headline: true

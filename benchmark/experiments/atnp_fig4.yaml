@@ -8,6 +8,7 @@ group: atnp
 
 task: gp_curves
 methods: [atnp, cnp, anp, maml, reptile, blind, oracle]
+readings: [trained GP]
 seeds: 5
 where: {contexts: 10 only}
 by: [step]

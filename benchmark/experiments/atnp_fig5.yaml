@@ -8,6 +8,7 @@ group: atnp
 
 task: gp_curves
 methods: [atnp]
+readings: [trained GP]
 seeds: 3
 variants:
   RBF: {kernel: rbf}
@@ -47,3 +48,4 @@ claims:
     section: "5.1"
     of: {method: atnp, metric: nll, variant: Gumbel gate, step: 0}
     above: {variant: RBF}
+    margin_is_absolute: true

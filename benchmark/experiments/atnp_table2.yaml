@@ -8,6 +8,7 @@ group: atnp
 
 task: gp_curves
 methods: [atnp, anp, cnp]
+readings: [trained GP]
 seeds: 5
 variants:
   GP + ANP: {sparse: false, expert: anp}

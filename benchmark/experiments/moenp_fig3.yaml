@@ -8,7 +8,8 @@ group: moenp
 
 task: mixture_curve
 methods: [cnp, np, fcrl, moe_np, oracle]
-seeds: 5
+readings: [piecewise, overlapping]
+seeds: 16 # what the gate's accuracy needs, at the spread of 5 earlier seeds
 variants:
   piecewise: {reading: piecewise}
   overlapping: {reading: overlapping}
@@ -17,6 +18,7 @@ columns:
   - {metric: log_likelihood, heading: Log-likelihood, decimals: 2, best: highest}
   - {metric: prior_gate_accuracy, heading: Prior gate accuracy, decimals: 2}
   - {metric: posterior_gate_accuracy, heading: Posterior gate accuracy, decimals: 2}
+  - {metric: experts_in_use, heading: Experts in use, decimals: 2}
   - {metric: parameters, heading: Parameters, decimals: 0, spread: false}
 figure: curves
 
@@ -29,16 +31,14 @@ departures:
   - The paper's data can be read in two ways. Both are run, and its accuracy is set beside the piecewise one.
 
 claims:
-  - says: The gate tells the two curves apart with more than 85% accuracy (piecewise reading).
+  - says: The gate tells the two curves apart with more than 85% accuracy.
     section: "5.2"
     headline: true
     of: {method: moe_np, metric: prior_gate_accuracy, variant: piecewise}
     above: 0.85
-  - says: MoE-NP's uncertainty on the mixture is more reliable than the others' (piecewise reading).
+  - says: MoE-NP's uncertainty on the mixture is more reliable than the others'.
     section: "5.2"
-    of: {method: moe_np, metric: log_likelihood, variant: piecewise}
-    above: &others {method: [cnp, np, fcrl]}
-  - says: MoE-NP's uncertainty on the mixture is more reliable than the others' (overlapping reading).
-    section: "5.2"
-    of: {method: moe_np, metric: log_likelihood, variant: overlapping}
-    above: *others
+    headline: true
+    of: {method: moe_np, metric: log_likelihood}
+    above: {method: [cnp, np, fcrl]}
+    margin_is_absolute: true

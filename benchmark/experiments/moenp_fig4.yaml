@@ -8,7 +8,8 @@ group: moenp
 
 task: cifar10
 methods: [cnp, np, fcrl, maml, cavia, moe_np, blind]
-seeds: 3
+readings: [as written]
+seeds: 6 # what the main claim needs, at the spread of 3 earlier seeds
 by: [order, context]
 
 columns:
@@ -16,6 +17,7 @@ columns:
   - {metric: mse, heading: 100 random, decimals: 4, where: {order: random, context: 100}}
   - {metric: mse, heading: 500 random, decimals: 4, where: {order: random, context: 500}, best: lowest}
   - {metric: mse, heading: 500 ordered, decimals: 4, where: {order: ordered, context: 500}}
+  - {metric: experts_in_use, heading: Experts in use, decimals: 2}
   - {metric: parameters, heading: Parameters, decimals: 0, spread: false}
 figure: lines
 panels:
@@ -50,18 +52,22 @@ claims:
     headline: true
     of: {method: moe_np, metric: mse, order: random, context: [100, 200, 500, 800, 1000]}
     below: &others {method: [cnp, np, fcrl, maml, cavia]}
+    needs: &context_helps [{says: a method that gains from its context, below: {method: blind}}]
   - says: From 500 or more ordered pixels, MoE-NP completes images best.
     section: "5.3"
     of: {method: moe_np, metric: mse, order: ordered, context: [500, 800, 1000]}
     below: *others
+    needs: *context_helps
   - says: From 10 random pixels, CAVIA completes images best.
     section: "5.3"
     of: {method: cavia, metric: mse, order: random, context: 10}
     below: &rivals {method: [cnp, np, fcrl, maml, moe_np]}
+    needs: *context_helps
   - says: From fewer than 500 ordered pixels, CAVIA completes images best.
     section: "5.3"
     of: {method: cavia, metric: mse, order: ordered, context: [10, 100, 200]}
     below: *rivals
+    needs: *context_helps
   - says: More pixels lower MoE-NP's error, whether they are random or ordered.
     section: "5.3"
     of: {method: moe_np, metric: mse, order: [random, ordered], context: 1000}
@@ -70,3 +76,4 @@ claims:
     section: "5.3"
     of: {method: np, metric: mse, order: random, context: 500}
     above: {method: [cnp, moe_np]}
+    needs: *context_helps

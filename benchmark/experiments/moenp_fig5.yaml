@@ -7,7 +7,8 @@ group: moenp
 
 task: cifar10
 methods: [moe_np]
-seeds: 3
+readings: [as written]
+seeds: 6
 where: {order: random}
 by: [context]
 
@@ -15,4 +16,5 @@ columns:
   - {metric: mse, heading: 10 pixels, decimals: 4, where: {context: 10}}
   - {metric: mse, heading: 500 pixels, decimals: 4, where: {context: 500}}
   - {metric: mse, heading: "1,000 pixels", decimals: 4, where: {context: 1000}}
+  - {metric: experts_in_use, heading: Experts in use, decimals: 2}
 figure: completions

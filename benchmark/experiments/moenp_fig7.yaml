@@ -10,6 +10,7 @@ group: moenp
 task: {Point robot: point_robot, Cheetah: cheetah, Humanoid: humanoid}
 methods: [pearl, fcrl, maml, cavia, moe_np, blind, random_policy, zero_action, oracle]
 only: {blind: [Point robot], oracle: [Point robot], zero_action: [Cheetah, Humanoid]}
+readings: [as written]
 seeds: 4
 by: [step, episode]
 
@@ -37,14 +38,17 @@ claims:
     headline: true
     of: {method: moe_np, metric: return, variant: Point robot}
     above: {method: pearl}
+    needs: &goal_is_found [{says: a method that gains from its context, above: {method: blind}}]
   - says: On the point robot, CAVIA earns more than MAML.
     section: "5.4"
     of: {method: cavia, metric: return, variant: Point robot}
     above: {method: maml}
+    needs: *goal_is_found
   - says: On the point robot, MAML and CAVIA earn less than the methods that infer a latent.
     section: "5.4"
     of: {method: [maml, cavia], metric: return, variant: Point robot}
     below: {method: [pearl, fcrl, moe_np]}
+    needs: *goal_is_found
   - says: On goals out of distribution, MoE-NP earns more than PEARL and FCRL.
     section: "5.4"
     of: {method: moe_np, metric: ood_return, variant: Point robot, episode: 50}
@@ -61,11 +65,16 @@ claims:
     section: "5.4"
     of: {method: moe_np, metric: return, variant: Cheetah}
     above: {method: fcrl}
+    needs: &aim_is_followed
+      - {says: a method that beats standing still, above: {method: zero_action}}
+      - {says: a context that matters, above: {metric: return_without_context}}
   - says: On the humanoid, MoE-NP and FCRL are comparable.
     section: "5.4"
     of: {method: moe_np, metric: return, variant: Humanoid}
     close_to: {method: fcrl}
+    needs: *aim_is_followed
   - says: On the cheetah and the humanoid, MoE-NP and FCRL earn more than all the others.
     section: "5.4"
     of: {method: [moe_np, fcrl], metric: return, variant: [Cheetah, Humanoid]}
     above: {method: [pearl, maml, cavia]}
+    needs: *aim_is_followed

@@ -7,6 +7,7 @@ group: moenp
 
 task: acrobot
 methods: [moe_np]
+readings: [as written]
 seeds: 3
 variants:
   K=1: {experts: 1}

@@ -6,6 +6,7 @@ group: moenp
 
 task: humanoid
 methods: [moe_np, random_policy, zero_action]
+readings: [as written]
 seeds: 4
 variants:
   stochastic: {stochastic_experts: true}
@@ -29,3 +30,6 @@ claims:
     section: "5.5"
     of: {method: moe_np, metric: return, variant: deterministic}
     below: {variant: stochastic}
+    needs:
+      - {says: a method that beats standing still, above: {method: zero_action}}
+      - {says: a context that matters, above: {metric: return_without_context}}

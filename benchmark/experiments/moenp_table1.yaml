@@ -8,6 +8,7 @@ aliases: [table1]
 
 task: acrobot
 methods: [cnp, np, fcrl, maml, cavia, moe_np, blind]
+readings: [as written]
 seeds: 5
 where: {context: 50}
 
@@ -31,7 +32,9 @@ claims:
     headline: true
     of: {method: moe_np, metric: mse}
     below: {method: [cnp, np, fcrl, maml, cavia]}
+    needs: &context_helps [{says: a method that gains from its context, below: {method: blind}}]
   - says: MAML and CAVIA have lower errors than NP on Acrobot.
     section: "5.3"
     of: {method: [maml, cavia], metric: mse}
     below: {method: np}
+    needs: *context_helps

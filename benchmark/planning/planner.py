@@ -85,10 +85,11 @@ class Planner:
             self.plan.manifests[name] = manifest
 
     def add_trials(self) -> None:
-        for trial in tuning_trials(self.options):
+        for reading, trial in tuning_trials(self.options):
             try:
                 cell = self.with_data(trial, [TUNING_SEED])
-                self.plan.trials.append(Trial(cell=cell, run=self.runs_for(cell, [TUNING_SEED])[0]))
+                (run,) = self.runs_for(cell, [TUNING_SEED])
+                self.plan.trials.append(Trial(reading=reading, cell=cell, run=run))
             except DataError as error:
                 self.note_missing(TUNE, error)
 

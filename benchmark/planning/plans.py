@@ -13,6 +13,7 @@ from benchmark.store.runs import OWN, Run
 
 
 class Trial(BaseModel):
+    reading: str
     cell: Cell
     run: Run
     """The cell's own run, or one that stands for it."""

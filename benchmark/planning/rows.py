@@ -9,7 +9,7 @@ from benchmark.config.experiments import Experiment, experiment, experiment_name
 from benchmark.config.layers import ALL, Layer, among, for_method, names_for, refuse_unknown
 from benchmark.config.options import Options, parse
 from benchmark.config.protocols import checked_protocol, protocol
-from benchmark.config.resolving import differences, expert_of, resolve
+from benchmark.config.resolving import differences, expert_of, given_by, reading_of, resolve
 from benchmark.config.sources import digest, source_digest
 from benchmark.config.validation import naming
 from benchmark.errors import UserError, choose, letters
@@ -59,33 +59,43 @@ def rows_of(spec: Experiment, options: Options) -> list[Row]:
 
 
 def row_of(spec: Experiment, method: str, options: Options, variant: str) -> Row | None:
-    """The method under a variant, or None if it lacks one of the variant's settings."""
+    """The method under a variant, or None if the variant does not bear on it."""
     task = spec.task if isinstance(spec.task, str) else spec.task[variant]
     budget, layers = options.budget, spec.layers(options.budget)
     varied = spec.variants.get(variant, {})
     given = [layer.get(owner) for layer in [*layers, options.settings] for owner in (ALL, method)]
-    expert = expert_of(task, method, budget, *given, varied)
+    with naming(spec.path):
+        reading = (name := spec.reading_of(variant)) and reading_of(task, name)
+    expert = expert_of(task, method, budget, *given, varied, reading=reading)
     names = catalog.setting_names(task, method, expert)
     checked_protocol(task)  # so that a fault in the task's file is not laid to the experiment's
     with naming(spec.path):
         if len(fixed := among(varied, names)) < len(varied):
             return None
+        if variant in spec.readings and not (varied or is_read(spec, task, method, expert)):
+            return None
         own: dict[str, Any] = {"expert": expert} if expert else {}
         for layer in layers:
             own |= for_method(layer, method, names, expert)
     with naming(spec.path if own or fixed else None):
-        cell = usual = resolve(task, method, budget, own | fixed)
+        cell = usual = resolve(task, method, budget, own | fixed, reading=reading)
     with naming(", ".join(options.settings_files)):
         custom = for_method(users_settings(task, method, options), method, names)
         if clash := sorted(custom.keys() & fixed.keys()):
             raise UserError(f"{spec.title} varies {clash[0]} itself, so `settings` cannot fix it.")
         if custom:
-            cell = resolve(task, method, budget, own | fixed | custom)
+            cell = resolve(task, method, budget, own | fixed | custom, reading=reading)
     changed = differences(cell.settings, usual.settings)
     if "expert" in custom:
         changed["expert"] = expert
     alone = {k: v for k, v in singled_out(spec, cell).items() if k not in fixed}
     return Row(variant=variant, cell=cell, custom=changed, singled_out=alone)
+
+
+def is_read(spec: Experiment, task: str, method: str, expert: str | None) -> bool:
+    """Whether any of the experiment's readings gives the method a setting."""
+    layers = (protocol(task).layer_of(reading_of(task, name)) for name in spec.readings)
+    return any(given_by(layer, task, method, expert) for layer in layers)
 
 
 def singled_out(spec: Experiment, cell: Cell) -> dict[str, Any]:
@@ -126,13 +136,15 @@ def missing_forms(spec: Experiment, options: Options) -> str | None:
 def cell_in(
     name: str, method: str, budget: str, variant: str | None, changes: dict[str, Any]
 ) -> Cell:
-    """The cell of one row of an experiment. A variant is needed if the method has several."""
+    """The cell of one row of an experiment. Of several readings, the first is the default."""
     method = choose("method", method, catalog.method_names())
     options = parse({"budget": budget, "methods": [method], "settings": {method: changes}})
     cells = {row.variant: row.cell for row in manifest_of(name, options).rows}
     if not cells:
         raise UserError(f"{name} has no row for {method}.")
-    if variant is None and len(cells) > 1:
+    spec = experiment(name)
+    differ_by_reading_alone = spec.variants == {reading: {} for reading in spec.readings}
+    if variant is None and len(cells) > 1 and not differ_by_reading_alone:
         raise UserError(f"{name} has variants. Give `variant` as one of: {', '.join(cells)}.")
     return cells[next(iter(cells)) if variant is None else choose("variant", variant, cells)]
 

@@ -1,33 +1,49 @@
 """The runs that `tune` compares."""
 
+from collections.abc import Iterator
+from functools import partial
+
 from benchmark.config import catalog
 from benchmark.config.cells import Cell
+from benchmark.config.layers import among
 from benchmark.config.options import Options
-from benchmark.config.protocols import protocol
-from benchmark.config.resolving import resolve
+from benchmark.config.protocols import Tuning, protocol
+from benchmark.config.resolving import differences, resolve
 from benchmark.config.validation import naming
 from benchmark.errors import UserError
 
 TUNING_SEED = 999
 
 
-def tuning_trials(options: Options) -> list[Cell]:
-    """Cells on validation tasks, the same number for each method of a task."""
+def tuning_trials(options: Options) -> list[tuple[str, Cell]]:
+    """Cells on validation tasks, the same number for each method of a task, with their readings."""
     tunings = {task: tuning for task in catalog.sound_tasks() if (tuning := protocol(task).tuning)}
     listed = [(task, method) for task, tuning in tunings.items() for method in tuning.methods]
-    trials = []
+    trials: list[tuple[str, Cell]] = []
     for method in options.methods or dict.fromkeys(method for _, method in listed):
         # A new method is listed by no task, and is tuned on all that it has a form for.
         suited = [task for task in tunings if catalog.has_form_for(task, method)]
         for task in [task for task, each in listed if each == method] or suited:
             if (owner := protocol(task).settings_owner(method)) != method:
                 raise UserError(f"{method} takes the settings of {owner}; tune that instead.")
-            steps = resolve(task, method, options.budget).task_settings["steps"]
-            length = {"steps": max(1, round(steps * tunings[task].share_of_steps))}
-            fixed = length | tunings[task].settings
-            with naming(f"{task}.yaml"):
-                trials += [
-                    resolve(task, method, options.budget, trial | fixed, "validation")
-                    for trial in tunings[task].trials_of(method)
-                ]
+            trials += trials_on(task, method, options.budget, tunings[task])
     return trials
+
+
+def trials_on(task: str, method: str, budget: str, tuning: Tuning) -> Iterator[tuple[str, Cell]]:
+    """A method's trials on the task as it stands, and under each reading that changes the method.
+
+    No trial inherits an earlier choice, so tuning twice gives the same result.
+    """
+    untuned = partial(resolve, task, method, budget, tuned=False)
+    plain = untuned().settings
+    fixed = {"steps": max(1, round(plain["steps"] * tuning.share_of_steps))} | tuning.settings
+    with naming(f"{task}.yaml"):
+        for reading in ["", *protocol(task).readings]:
+            read = untuned(reading=reading).settings
+            if reading and read == plain:
+                continue
+            for trial in protocol(task).trials_of(method, reading):
+                if clash := among(trial, differences(read, plain)):
+                    raise UserError(f"{reading} fixes {min(clash)}, so a trial cannot choose it.")
+                yield reading, untuned(trial | fixed, "validation", reading=reading)

@@ -5,14 +5,17 @@ from typing import Any
 
 import pandas as pd
 
-from benchmark.analysis.verdicts import VERDICTS, verdict_on
+from benchmark.analysis.evidence import VERDICTS
+from benchmark.analysis.verdicts import verdict_on
 from benchmark.config.experiments import experiment, experiment_names
 from benchmark.rendering.outputs import Results
 from benchmark.rendering.tables import ABSENT, SMOKE_WARNING, Bold, Table, as_csv
+from benchmark.store.manifests import Manifest
 
 PAPERS = {"moenp": "MoE-NP", "atnp": "ATNP"}
 COLUMNS = ["paper", "claim", "verdict", "effect", "ci_low", "ci_high", "seeds", "budget"]
 DETAILS = ["section", "experiment", "comparison", "comparisons", "note"]
+DETAILS += ["reading", "seeds_needed", "in_own_favour"]
 REDUCED = "At a reduced budget: this describes our runs, and does not refute the paper."
 BUDGET_NOTES = {"smoke": SMOKE_WARNING, "standard": REDUCED}
 CAVEATS = {
@@ -21,10 +24,12 @@ CAVEATS = {
     "paper": "The paper budget is our reconstruction of the papers' sizes.",
 }
 METHOD = (
-    "Claims are in our words. Each is a set of comparisons, paired by seed, whose 95% intervals "
-    "are corrected for their number. It holds if all intervals lie where it says, and is "
-    "contradicted if one lies wholly elsewhere. The effect shown is that of the least favourable "
-    "comparison."
+    "Claims are in our words, and a reading is one way to fill a paper's gaps. Each claim is a set "
+    "of comparisons, paired by seed. It holds if every 95% interval lies where it says. It is "
+    "contradicted if one lies wholly elsewhere, after a correction for their number. There is no "
+    "difference if those that do not hold lie within a tenth of the rival's value, or 0.1 for a "
+    "log-likelihood. It is not testable if a control shows that the experiment could not tell. "
+    "The effect is that against the rival that comes closest or wins."
 )
 
 
@@ -35,18 +40,30 @@ def verdicts(results: Mapping[str, Results]) -> pd.DataFrame:
     for name in experiment_names():
         spec, found = experiment(name), results.get(name)
         manifest = found.manifest if found else None
-        for claim in spec.claims:
-            scores = found.scores if found else no_scores.reindex(columns=[*no_scores, *spec.by])
+        for reading, claim in spec.claims_by_reading():
+            scores = no_scores.reindex(columns=[*no_scores, *spec.by])
+            if found and has_reading(found.manifest, reading):
+                scores = found.scores
             row = verdict_on(claim, scores, spec) | {"budget": manifest.budget if manifest else ""}
             changed = manifest and any(each.custom for each in manifest.rows)
             notes = [row["note"], BUDGET_NOTES.get(row["budget"], "") if row["seeds"] else ""]
             notes += ["Some settings were changed."] * bool(changed)
             row |= {"paper": PAPERS.get(spec.group, spec.group), "claim": claim.says}
+            row |= {"reading": reading, "remark": row["note"]}
+            row.setdefault("in_own_favour", False)
             row |= {"section": claim.section, "experiment": name, "headline": claim.headline}
             rows.append(row | {"note": " ".join(filter(None, notes))})
-    frame = pd.DataFrame(rows, columns=[*COLUMNS, *DETAILS, "headline"])
-    frame = frame.fillna({"comparison": ""}).astype({"comparisons": "Int64"})
+    frame = pd.DataFrame(rows, columns=[*COLUMNS, *DETAILS, "headline", "remark"])
+    frame = frame.fillna({"comparison": ""}).astype(
+        {"comparisons": "Int64", "seeds_needed": "Int64"}
+    )
     return frame.sort_values(["paper", "section"], ascending=[False, True], kind="stable")
+
+
+def has_reading(manifest: Manifest, reading: str) -> bool:
+    """A table from before its experiment had several readings has only the first."""
+    further = experiment(manifest.experiment).readings[1:]
+    return reading not in further or any(row.variant == reading for row in manifest.rows)
 
 
 def files(found: pd.DataFrame) -> dict[str, str]:
@@ -65,10 +82,12 @@ def verdict_table(found: pd.DataFrame) -> Table:
         {
             "Paper": f"{row['paper']}, {row['section']}",
             "Claim": row["claim"],
+            "Reading": row["reading"] or ABSENT,
             "Verdict": Bold(row["verdict"]),
             "Effect (95% interval)": effect_of(row),
             "Seeds": str(row["seeds"]),
             "Budget": row["budget"] or ABSENT,
+            "Note": row["remark"] or ABSENT,
         }
         for row in found.to_dict("records")
     ]
@@ -79,7 +98,8 @@ def headlines(found: pd.DataFrame) -> Table:
     main = found[found.headline]
     is_mixed = len(set(main.budget) - {""}) > 1
     rows = [
-        {"Paper": row["paper"], "Claim": row["claim"], "Verdict": row["verdict"]}
+        {"Paper": row["paper"], "Claim": row["claim"], "Reading": row["reading"] or ABSENT}
+        | {"Verdict": row["verdict"]}
         | ({"Budget": row["budget"] or ABSENT} if is_mixed else {})
         for row in main.to_dict("records")
     ]
@@ -88,7 +108,7 @@ def headlines(found: pd.DataFrame) -> Table:
 
 def tally(found: pd.DataFrame) -> str:
     counts = ", ".join(f"{verdict} {(found.verdict == verdict).sum()}" for verdict in VERDICTS)
-    return f"Of all {len(found)} claims: {counts}."
+    return f"Of all {len(found)} verdicts: {counts}."
 
 
 def caveat(found: pd.DataFrame) -> str:

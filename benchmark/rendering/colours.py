@@ -23,6 +23,7 @@ OF_METHOD: dict[str, Colour] = {
     "cavia": "#117733",
     "fcrl": "#882255",
     "oracle": "black",
+    "told_aim": "black",
     "random_policy": "black",
     "zero_action": "black",
 }

@@ -48,7 +48,7 @@ def points_of(results: Results) -> pd.DataFrame:
 
 
 def lines_of(row: Row, panel: Panel, curves: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    if panel.where.get("variant", row.variant) != row.variant:
+    if row.variant not in ("", panel.where.get("variant", row.variant)):
         return
     where = panel.where | {"variant": row.variant, "method": row.cell.method}
     variant = "" if "variant" in panel.where else row.variant

@@ -53,8 +53,15 @@ def section(results: Results, picture: bytes | None) -> dict[str, Any]:
     manifest = results.manifest
     spec = experiment(manifest.experiment)
     departures = [each for task in spec.tasks.values() for each in protocol(task).departures]
+    readings = [
+        (name, reading.says)
+        for task in spec.tasks.values()
+        for name, reading in protocol(task).readings.items()
+        if name in spec.readings
+    ]
     return {
         "table": results.table,
+        "readings": list(dict.fromkeys(readings)),
         "picture": picture and base64.b64encode(picture).decode(),
         "departures": list(dict.fromkeys([*spec.departures, *departures])),
         "cells": [provenance(row, results) for row in manifest.rows if not row.needs],

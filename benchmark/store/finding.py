@@ -1,7 +1,7 @@
 """The store: the one place that decides which record, weights or checkpoint stands for a run."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -91,6 +91,19 @@ class Store:
             return Weights(older[0].run.weights_path, older_code=True)
         return None
 
+    def find_under_earlier_defaults(self, cell: Cell, seed: int, free: set[str]) -> Cell | None:
+        """The user's newest run that differs only in `free` settings that it left alone."""
+        found = [
+            record
+            for record in self.listing(cell, OWN)
+            if record.run.seed == seed
+            and same_settings(
+                record.run.cell, cell, apart_from=free - record.run.cell.changes.keys()
+            )
+        ]
+        newest = max(found, key=lambda record: record.facts.get("finished", ""), default=None)
+        return newest.run.cell if newest else None
+
     def alike(self, cell: Cell, origin: str) -> list[Record]:
         """The records of equal settings: those with its key, then the keys with the most seeds."""
         by_key = defaultdict(list)
@@ -114,13 +127,14 @@ class Store:
         return self.listings[folder]
 
 
-def same_settings(stored: Cell, cell: Cell) -> bool:
+def same_settings(stored: Cell, cell: Cell, apart_from: Collection[str] = ()) -> bool:
     """Whether two cells have equal settings. Any added since must be at their defaults."""
     if (stored.split, stored.data) != (cell.split, cell.data):
         return False
-    if not stored.settings.items() <= cell.settings.items():
+    compared = {name: value for name, value in stored.settings.items() if name not in apart_from}
+    if not compared.items() <= cell.settings.items():
         return False
-    added = cell.settings.keys() - stored.settings.keys()
+    added = cell.settings.keys() - stored.settings.keys() - set(apart_from)
     fields = {k: v for model in settings_classes(cell) for k, v in model.model_fields.items()}
     return all(
         cell.settings[name]

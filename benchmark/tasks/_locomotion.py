@@ -1,9 +1,11 @@
 """What the cheetah and the humanoid share: an episode in segments, each with its own aim."""
 
+from dataclasses import replace
+
 import torch
 from torch import Generator, Tensor
 
-from benchmark.rl_contracts import RLTask, RLTaskSettings
+from benchmark.rl_contracts import RLTask, RLTaskSettings, Spaces
 
 SEGMENTS = 3  # at most
 JITTER = 0.05  # of the horizon, to either side of a switch
@@ -12,11 +14,18 @@ JITTER = 0.05  # of the horizon, to either side of a switch
 class LocomotionSettings(RLTaskSettings):
     final_only: bool = False
     """Whether the last aim holds throughout, which is what MoE-NP's released code scores."""
+    shows_aim: bool = False
+    """Whether a state ends with the current aim. It is for the control `told_aim`."""
 
 
 class LocomotionTask(RLTask):
     settings: LocomotionSettings
     requires = ("gymnasium", "mujoco")
+
+    @property
+    def spaces(self) -> Spaces:
+        aim = (len(self.fields) - 1) * self.settings.shows_aim
+        return replace(super().spaces, state=self.state_size + aim)
 
     def schedule(self, aims: Tensor, generator: Generator) -> Tensor:
         """Rows of a switch time and an aim, from aims (segments, size). Spare rows never begin."""

@@ -4,6 +4,7 @@ common:
   all: {temperature: 0.05}
   fcrl: {temperature: 0.1}
   cavia: {latent_size: 50, inner_lr: 10}
+  told_aim: {shows_aim: true}
 
 budgets:
   smoke:

@@ -12,6 +12,10 @@ budgets:
   paper:
     all: {steps: 50000, points: 200, training_tasks: 8192, width: 400, depth: 6}
 
+readings:
+  as written:
+    says: MoE-NP follows its paper's equations, and neural processes have a Gaussian likelihood.
+
 same_settings_as:
   maml_learn2learn: maml
 

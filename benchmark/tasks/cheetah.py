@@ -28,4 +28,4 @@ class Cheetah(LocomotionTask):
     def environment(self) -> "Env[Any, Any]":
         from benchmark.environments.locomotion import CheetahEnv
 
-        return CheetahEnv(self.settings.horizon)
+        return CheetahEnv(self.settings.horizon, self.settings.shows_aim)

@@ -4,3 +4,7 @@ budgets:
     all: {steps: 250000, initial_steps: 500, collected_tasks: 6, prior_steps: 500, extra_steps: 1000, updates: 600}
   paper:
     all: {steps: 7524000}
+
+readings:
+  as written:
+    says: MoE-NP's gate sees z, as in Eq. 14, and the aim changes during an episode.

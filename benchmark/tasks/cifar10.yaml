@@ -10,6 +10,27 @@ budgets:
       points: 1024
       training_context: [1, 1023]
 
+readings:
+  as written:
+    says: MoE-NP follows its paper's equations, and neural processes have a Gaussian likelihood.
+  as released:
+    says: >-
+      As in MoE-NP's released code, neural processes are trained on the squared error, experts are
+      deterministic, and gates do not see z and have Gumbel noise.
+    settings:
+      all: {loss: squared_error}
+      moe_np: {stochastic_experts: false, gates_see_z: false, gumbel_noise: true}
+    trials:
+      moe_np:
+        - {lr: 0.002, temperature: 1.0}
+        - {lr: 0.0005, temperature: 1.0}
+        - {lr: 0.001, temperature: 1.0}
+        - {lr: 0.004, temperature: 1.0}
+        - {lr: 0.002, temperature: 0.1}
+        - {lr: 0.002, temperature: 3.0}
+        - {lr: 0.002, temperature: 1.0, gate_warm_up: 0.3}
+        - {lr: 0.002, temperature: 0.1, gate_warm_up: 0.3}
+
 tuning:
   metric: mse
   best: lowest
@@ -17,15 +38,40 @@ tuning:
   settings: {test_orders: [random], test_contexts: [100]}
   methods: [cnp, np, fcrl, maml, cavia, moe_np, blind]
   trials:
-    all: [{lr: 0.0005}, {lr: 0.001}, {lr: 0.002}, {lr: 0.004}]
-    # Each pair of values of any two settings meets once.
+    all:
+      - {lr: 0.00025}
+      - {lr: 0.0005}
+      - {lr: 0.001}
+      - {lr: 0.0015}
+      - {lr: 0.002}
+      - {lr: 0.003}
+      - {lr: 0.004}
+      - {lr: 0.008}
+    # A centre and its neighbours. MoE-NP's last is the paper's equations with no remedy.
+    moe_np:
+      - {lr: 0.002, temperature: 1.0, gate_warm_up: 0.3}
+      - {lr: 0.001, temperature: 1.0, gate_warm_up: 0.3}
+      - {lr: 0.004, temperature: 1.0, gate_warm_up: 0.3}
+      - {lr: 0.002, temperature: 0.1, gate_warm_up: 0.3}
+      - {lr: 0.002, temperature: 3.0, gate_warm_up: 0.3}
+      - {lr: 0.002, temperature: 1.0}
+      - {lr: 0.002, temperature: 1.0, gate_warm_up: 0.3, gumbel_noise: true}
+      - {lr: 0.002, temperature: 0.1}
     maml:
       - {lr: 0.001, inner_lr: 0.03, inner_steps: 2}
-      - {lr: 0.001, inner_lr: 0.2, inner_steps: 1}
-      - {lr: 0.003, inner_lr: 0.03, inner_steps: 1}
-      - {lr: 0.003, inner_lr: 0.2, inner_steps: 2}
+      - {lr: 0.0005, inner_lr: 0.03, inner_steps: 2}
+      - {lr: 0.002, inner_lr: 0.03, inner_steps: 2}
+      - {lr: 0.001, inner_lr: 0.003, inner_steps: 2}
+      - {lr: 0.001, inner_lr: 0.01, inner_steps: 2}
+      - {lr: 0.001, inner_lr: 0.1, inner_steps: 2}
+      - {lr: 0.002, inner_lr: 0.01, inner_steps: 2}
+      - {lr: 0.001, inner_lr: 0.03, inner_steps: 1}
     cavia:
+      - {lr: 0.002, inner_lr: 1.0, inner_steps: 4}
+      - {lr: 0.0005, inner_lr: 1.0, inner_steps: 4}
       - {lr: 0.001, inner_lr: 1.0, inner_steps: 4}
-      - {lr: 0.001, inner_lr: 5.0, inner_steps: 2}
-      - {lr: 0.003, inner_lr: 1.0, inner_steps: 2}
-      - {lr: 0.003, inner_lr: 5.0, inner_steps: 4}
+      - {lr: 0.004, inner_lr: 1.0, inner_steps: 4}
+      - {lr: 0.002, inner_lr: 0.3, inner_steps: 4}
+      - {lr: 0.002, inner_lr: 3.0, inner_steps: 4}
+      - {lr: 0.001, inner_lr: 0.3, inner_steps: 4}
+      - {lr: 0.002, inner_lr: 1.0, inner_steps: 2}

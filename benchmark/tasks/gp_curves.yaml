@@ -39,6 +39,14 @@ budgets:
     maml: {lr: 0.001}
     reptile: {lr: 0.001}
 
+readings:
+  trained GP:
+    says: ATNP's GP is trained with its network.
+  fixed GP:
+    says: ATNP's GP keeps its length scale, scale and noise at 1, as GPflow's GPs start.
+    settings:
+      atnp: {train_gp: false, length_scale: 1, noise_sd: 1}
+
 same_settings_as:
   maml_learn2learn: maml
 

@@ -30,4 +30,4 @@ class Humanoid(LocomotionTask):
     def environment(self) -> "Env[Any, Any]":
         from benchmark.environments.locomotion import SlimHumanoidEnv
 
-        return SlimHumanoidEnv(self.settings.horizon)
+        return SlimHumanoidEnv(self.settings.horizon, self.settings.shows_aim)

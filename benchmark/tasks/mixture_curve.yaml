@@ -11,6 +11,23 @@ budgets:
   paper:
     all: {steps: 50000}
 
+readings:
+  piecewise:
+    says: Each curve has its own intervals of x.
+  overlapping:
+    says: Both curves span all x, and a point lies on either with equal chance.
+    settings: {all: {reading: overlapping}}
+    trials:
+      moe_np:
+        - {lr: 0.001, temperature: 1.0, gate_warm_up: 0.3}
+        - {lr: 0.0003, temperature: 1.0, gate_warm_up: 0.3}
+        - {lr: 0.003, temperature: 1.0, gate_warm_up: 0.3}
+        - {lr: 0.001, temperature: 0.1, gate_warm_up: 0.3}
+        - {lr: 0.001, temperature: 3.0, gate_warm_up: 0.3}
+        - {lr: 0.001, temperature: 1.0}
+        - {lr: 0.001, temperature: 1.0, gate_warm_up: 0.3, gumbel_noise: true}
+        - {lr: 0.003, temperature: 0.1}
+
 same_settings_as:
   maml_learn2learn: maml
 
@@ -29,6 +46,16 @@ tuning:
       - {lr: 0.01}
       - {lr: 0.02}
       - {lr: 0.03}
+    # A centre, its neighbours, and the paper's equations with no remedy.
+    moe_np:
+      - {lr: 0.003, temperature: 0.1, gate_warm_up: 0.3}
+      - {lr: 0.001, temperature: 0.1, gate_warm_up: 0.3}
+      - {lr: 0.01, temperature: 0.1, gate_warm_up: 0.3}
+      - {lr: 0.003, temperature: 0.03, gate_warm_up: 0.3}
+      - {lr: 0.003, temperature: 1.0, gate_warm_up: 0.3}
+      - {lr: 0.003, temperature: 1.0}
+      - {lr: 0.003, temperature: 0.1, gate_warm_up: 0.3, gumbel_noise: true}
+      - {lr: 0.003, temperature: 0.1}
 
 departures:
   - The networks, the 2,000 steps of the standard budget and the floor on σ are ours.

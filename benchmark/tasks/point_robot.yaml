@@ -68,6 +68,10 @@ budgets:
   paper:
     all: {steps: 2508000, scores: 50, updates: 1000, gate_width: 100, capacity: 200000}
 
+readings:
+  as written:
+    says: MoE-NP's gate sees z, as in Eq. 14.
+
 departures:
   - As in the released code, critics train on a dense reward. Contexts, scores, MAML and CAVIA use the sparse one.
   - The standard budget has smaller networks and batches, and a higher learning rate.
