@@ -47,31 +47,40 @@ tuning:
       - {lr: 0.003}
       - {lr: 0.004}
       - {lr: 0.008}
-    # A centre and its neighbours. MoE-NP's last is the paper's equations with no remedy.
+    blind:
+      - {lr: 0.001}
+      - {lr: 0.002}
+      - {lr: 0.003}
+      - {lr: 0.004}
+      - {lr: 0.008}
+      - {lr: 0.015}
+      - {lr: 0.03}
+      - {lr: 0.06}
+    # A centre and its neighbours. MoE-NP's centre is the paper's equations with no remedy.
     moe_np:
-      - {lr: 0.002, temperature: 1.0, gate_warm_up: 0.3}
-      - {lr: 0.001, temperature: 1.0, gate_warm_up: 0.3}
-      - {lr: 0.004, temperature: 1.0, gate_warm_up: 0.3}
-      - {lr: 0.002, temperature: 0.1, gate_warm_up: 0.3}
-      - {lr: 0.002, temperature: 3.0, gate_warm_up: 0.3}
-      - {lr: 0.002, temperature: 1.0}
-      - {lr: 0.002, temperature: 1.0, gate_warm_up: 0.3, gumbel_noise: true}
       - {lr: 0.002, temperature: 0.1}
+      - {lr: 0.001, temperature: 0.1}
+      - {lr: 0.004, temperature: 0.1}
+      - {lr: 0.002, temperature: 0.03}
+      - {lr: 0.002, temperature: 1.0}
+      - {lr: 0.002, temperature: 0.1, gate_warm_up: 0.3}
+      - {lr: 0.002, temperature: 0.1, gumbel_noise: true}
+      - {lr: 0.002, temperature: 10.0, gate_warm_up: 0.3}
     maml:
-      - {lr: 0.001, inner_lr: 0.03, inner_steps: 2}
-      - {lr: 0.0005, inner_lr: 0.03, inner_steps: 2}
-      - {lr: 0.002, inner_lr: 0.03, inner_steps: 2}
-      - {lr: 0.001, inner_lr: 0.003, inner_steps: 2}
-      - {lr: 0.001, inner_lr: 0.01, inner_steps: 2}
+      - {lr: 0.002, inner_lr: 0.1, inner_steps: 2}
+      - {lr: 0.0005, inner_lr: 0.1, inner_steps: 2}
       - {lr: 0.001, inner_lr: 0.1, inner_steps: 2}
-      - {lr: 0.002, inner_lr: 0.01, inner_steps: 2}
-      - {lr: 0.001, inner_lr: 0.03, inner_steps: 1}
+      - {lr: 0.004, inner_lr: 0.1, inner_steps: 2}
+      - {lr: 0.008, inner_lr: 0.1, inner_steps: 2}
+      - {lr: 0.002, inner_lr: 0.03, inner_steps: 2}
+      - {lr: 0.002, inner_lr: 0.3, inner_steps: 2}
+      - {lr: 0.002, inner_lr: 0.1, inner_steps: 1}
     cavia:
-      - {lr: 0.002, inner_lr: 1.0, inner_steps: 4}
-      - {lr: 0.0005, inner_lr: 1.0, inner_steps: 4}
-      - {lr: 0.001, inner_lr: 1.0, inner_steps: 4}
       - {lr: 0.004, inner_lr: 1.0, inner_steps: 4}
-      - {lr: 0.002, inner_lr: 0.3, inner_steps: 4}
-      - {lr: 0.002, inner_lr: 3.0, inner_steps: 4}
-      - {lr: 0.001, inner_lr: 0.3, inner_steps: 4}
-      - {lr: 0.002, inner_lr: 1.0, inner_steps: 2}
+      - {lr: 0.001, inner_lr: 1.0, inner_steps: 4}
+      - {lr: 0.002, inner_lr: 1.0, inner_steps: 4}
+      - {lr: 0.008, inner_lr: 1.0, inner_steps: 4}
+      - {lr: 0.016, inner_lr: 1.0, inner_steps: 4}
+      - {lr: 0.004, inner_lr: 0.3, inner_steps: 4}
+      - {lr: 0.004, inner_lr: 3.0, inner_steps: 4}
+      - {lr: 0.004, inner_lr: 1.0, inner_steps: 2}
