@@ -9,7 +9,16 @@ group: moenp
 task: cifar10
 methods: [cnp, np, fcrl, maml, cavia, moe_np, blind]
 readings: [as written]
-seeds: 6 # what the main claim needs, at the spread of 3 earlier seeds
+seeds: 3
+# The shipped runs have these rates. A table with today's tuned ones is to have 6 seeds, which the
+# main claim needs at the spread of these 3.
+budgets:
+  standard:
+    cnp: {lr: 0.001}
+    maml: {lr: 0.001, inner_lr: 0.03}
+    cavia: {lr: 0.001}
+    blind: {lr: 0.004}
+unlabelled: [lr, inner_lr]
 by: [order, context]
 
 columns:
@@ -45,6 +54,9 @@ paper:
   - {method: maml, metric: mse, where: *ordered, mean: [0.0578, 0.056, 0.0534, 0.0513, 0.0513, 0.0501]}
   - {method: cavia, metric: mse, where: *ordered, mean: [0.0282, 0.0297, 0.0316, 0.0349, 0.0505, 0.0512]}
   - {method: moe_np, metric: mse, where: *ordered, mean: [0.0534, 0.0482, 0.0458, 0.0338, 0.0212, 0.0110]}
+
+departures:
+  - CNP, MAML, CAVIA and Blind have rates from a search of 4 trials. The task's 8 trials choose higher ones.
 
 claims:
   - says: From 100 or more random pixels, MoE-NP completes images best.

@@ -1,14 +1,15 @@
 title: "MoE-NP, Figure 5: completed CIFAR-10 images, and the expert of each pixel"
 caption: >-
   Mean squared error over all pixels of the test images, given the numbers of random pixels that the
-  figure shows. These are the runs of Figure 4, whose standard budget uses only CIFAR-10's first
-  4,000 training images.
+  figure shows. The runs as written are those of Figure 4, whose standard budget uses only
+  CIFAR-10's first 4,000 training images. Experts in use is 1 if one takes every pixel, and 2 if
+  both take equal shares.
 group: moenp
 
 task: cifar10
 methods: [moe_np]
-readings: [as written]
-seeds: 6
+readings: [as written, as released]
+seeds: 3
 where: {order: random}
 by: [context]
 
