@@ -18,7 +18,6 @@ budgets:
     maml: {lr: 0.001, inner_lr: 0.03}
     cavia: {lr: 0.001}
     blind: {lr: 0.004}
-unlabelled: [lr, inner_lr]
 by: [order, context]
 
 columns:
