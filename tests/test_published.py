@@ -51,11 +51,14 @@ def test_a_published_cell_replays(cell, monkeypatch):
     assert Store([PUBLISHED]).find(today, 0), rerun(cell)
 
 
-@every_cell
-def test_a_published_cells_command_still_gives_its_settings(cell):
-    available(cell.method, cell.task)
-    today = resolve(cell.task, cell.method, cell.budget, cell.changes)
-    assert cell.settings.items() <= today.settings.items(), rerun(cell)
+@every_manifest
+def test_a_published_rows_command_still_gives_the_settings_of_its_runs(manifest):
+    for row in manifest.rows:
+        cell = row.cell
+        available(cell.method, cell.task)
+        today = resolve(cell.task, cell.method, cell.budget, cell.changes)
+        for run in manifest.runs_of(row):
+            assert run.cell.settings.items() <= today.settings.items(), rerun(cell)
 
 
 @every_manifest
