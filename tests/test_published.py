@@ -123,3 +123,8 @@ def test_the_docs_link_only_to_files_that_exist():
     for page in [SOURCE_ROOT / "README.md", *SOURCE_ROOT.glob("docs/*.md")]:
         for link in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text("utf-8")):
             assert (page.parent / link).exists(), f"{page.name}: {link}"
+
+
+def test_the_mixtures_figure_has_every_panel_although_its_records_are_of_two_ages():
+    points = pd.read_csv(output_paths("moenp_fig3", PUBLISHED)[".points.csv"])
+    assert points.groupby("variant").method.nunique().tolist() == [4, 4]

@@ -15,7 +15,13 @@ TIMING_REFERENCE = "cnp"
 
 
 def examples(manifest: Manifest) -> pd.DataFrame:
-    return stacked(manifest, lambda record: table_of(record, records.EXAMPLE))
+    return stacked(manifest, example_of)
+
+
+def example_of(record: records.Record) -> pd.DataFrame:
+    """A run's example. Early records have one, from the last step, and do not name it."""
+    rows = table_of(record, records.EXAMPLE)
+    return rows if "step" in rows else rows.assign(step=record.run.cell.settings["steps"])
 
 
 def scores(manifest: Manifest, spec: Experiment) -> pd.DataFrame:
