@@ -8,7 +8,7 @@ from support import finished, smoke_run, write
 from benchmark.commands.tune import at_an_edge, choose_settings
 from benchmark.config.catalog import setting_names
 from benchmark.config.options import parse
-from benchmark.config.protocols import protocol, tuned_path, tuned_settings
+from benchmark.config.protocols import Criterion, protocol, tuned_path, tuned_settings
 from benchmark.config.resolving import resolve
 from benchmark.errors import UserError
 from benchmark.paths import SOURCE_ROOT
@@ -19,13 +19,17 @@ from benchmark.trained import load
 
 pytestmark = pytest.mark.usefixtures("folder")
 
+LOWEST_ERROR = Criterion(metric="mse", best="lowest")
+
 
 def chosen(task, method, reading=""):
     return tuned_settings(task, method, "standard", setting_names(task, method), reading)
 
 
 def tuned():
-    return {(cell.task, cell.method, reading) for reading, cell in tuning_trials(parse({}))}
+    """All that is tuned, but for methods that give no density to tune by."""
+    found = {(cell.task, cell.method, reading) for reading, cell in tuning_trials(parse({}))}
+    return found - {("cifar10", method, "for density") for method in ("maml", "cavia", "blind")}
 
 
 def choose_from(method, task, metric, values, reading=""):
@@ -43,7 +47,7 @@ def choose_from(method, task, metric, values, reading=""):
 def test_every_method_of_a_task_gets_the_same_effort_on_validation_tasks():
     trials = tuning_trials(parse({}))
     assert {cell.split for _, cell in trials} == {"validation"}
-    assert len({cell.key for _, cell in trials}) == len(trials)
+    assert len({(reading, cell.key) for reading, cell in trials}) == len(trials)
     counts = Counter((c.task, c.task_settings["steps"], c.method, under) for under, c in trials)
     efforts = {(task, steps, count) for (task, steps, *_), count in counts.items()}
     assert len(efforts) == len({cell.task for _, cell in trials})
@@ -52,7 +56,8 @@ def test_every_method_of_a_task_gets_the_same_effort_on_validation_tasks():
 def test_the_shipped_choices_come_from_todays_trials():
     for task, method, reading in tuned():
         path = SOURCE_ROOT / "benchmark" / tuned_path(task, method, "standard", reading)
-        stored, metric = yaml.safe_load(path.read_text()), protocol(task).tuning.metric
+        metric = protocol(task).tuning_under(reading).metric
+        stored = yaml.safe_load(path.read_text())
         tried = [{k: v for k, v in trial.items() if k != metric} for trial in stored["trials"]]
         assert tried == protocol(task).trials_of(method, reading)
         assert chosen(task, method, reading) == stored["chosen"] in tried
@@ -103,6 +108,12 @@ def test_nothing_is_chosen_from_diverged_or_unscored_trials(capsys):
     choose_from("cnp", "mixture_curve", "mse", range(8))
     assert "cnp gives no log_likelihood" in capsys.readouterr().out
     assert not tuned_path("acrobot", "maml", "standard").parents[1].exists()
+
+
+def test_a_reading_may_choose_by_another_metric(monkeypatch):
+    monkeypatch.setattr(protocol("mixture_curve").readings["piecewise"], "tuned_by", LOWEST_ERROR)
+    choose_from("cnp", "mixture_curve", "mse", [2, 1, *[3] * 6], "piecewise")
+    assert chosen("mixture_curve", "cnp", "piecewise") == {"lr": 0.001}
 
 
 def test_a_model_from_before_a_new_choice_still_loads_and_says_so():

@@ -22,8 +22,7 @@ def choose_settings(trials: list[tuple[str, Run]]) -> None:
     for reading, run in trials:
         groups[run.cell.task, run.cell.method, reading].append(run)
     for (task, method, reading), runs in groups.items():
-        tuning = protocol(task).tuning
-        assert tuning is not None
+        tuning = protocol(task).tuning_under(reading)
         scores = [value for run in runs if (value := score(run, tuning)) is not None]
         if not scores:
             print(f"{method} gives no {tuning.metric}, so it is not tuned on {task}.")

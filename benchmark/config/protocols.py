@@ -28,11 +28,14 @@ Trials: TypeAlias = Annotated[dict[str, list[dict[str, Any]]], BeforeValidator(b
 READING_NAME = r"\w[\w -]{0,39}"  # it names a folder of tuned values
 
 
-class Tuning(BaseModel):
+class Criterion(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     metric: str
     best: Literal["lowest", "highest"]
+
+
+class Tuning(Criterion):
     where: dict[str, Any] = {}
     share_of_steps: float
     settings: dict[str, Any] = {}
@@ -48,7 +51,8 @@ class Reading(BaseModel):
 
     says: str
     settings: Annotated[Layer, BeforeValidator(as_layer)] = {}
-    """With none, it is the task as it stands."""
+    tuned_by: Criterion | None = None
+    """What chooses among its trials, if the task's metric does not."""
     trials: Trials = {}
     """Those that take the place of some of the task's."""
 
@@ -92,6 +96,11 @@ class Protocol(Layered, BaseModel):
         if len({len(trials) for each in owners for trials in each.trials.values()}) > 1:
             raise ValueError("every method must have the same number of trials")
         return self
+
+    def tuning_under(self, reading: str) -> Tuning:
+        assert self.tuning is not None
+        criterion = self.readings[reading].tuned_by if reading else None
+        return self.tuning.model_copy(update=dict(criterion or {}))
 
     def layer_of(self, reading: str) -> Layer:
         return self.readings[reading].settings if reading in self.readings else {}

@@ -2,13 +2,13 @@ title: "MoE-NP, Figure 5: completed CIFAR-10 images, and the expert of each pixe
 caption: >-
   Mean squared error over all pixels of the test images, given the numbers of random pixels that the
   figure shows. The runs as written are those of Figure 4, whose standard budget uses only
-  CIFAR-10's first 4,000 training images. Experts in use is 1 if one takes every pixel, and 2 if
-  both take equal shares.
+  CIFAR-10's first 4,000 training images. For density is the same method, tuned by log-likelihood.
+  Experts in use is 1 if one takes every pixel, and 2 if both take equal shares.
 group: moenp
 
 task: cifar10
 methods: [moe_np]
-readings: [as written, as released]
+readings: [as written, for density, as released]
 seeds: 3
 where: {order: random}
 by: [context]
@@ -17,5 +17,6 @@ columns:
   - {metric: mse, heading: 10 pixels, decimals: 4, where: {context: 10}}
   - {metric: mse, heading: 500 pixels, decimals: 4, where: {context: 500}}
   - {metric: mse, heading: "1,000 pixels", decimals: 4, where: {context: 1000}}
+  - {metric: log_likelihood, heading: "Log-likelihood, 500 pixels", decimals: 2, where: {context: 500}}
   - {metric: experts_in_use, heading: Experts in use, decimals: 2}
 figure: completions

@@ -93,9 +93,9 @@ def row_of(spec: Experiment, method: str, options: Options, variant: str) -> Row
 
 
 def is_read(spec: Experiment, task: str, method: str, expert: str | None) -> bool:
-    """Whether any of the experiment's readings gives the method a setting."""
-    layers = (protocol(task).layer_of(reading_of(task, name)) for name in spec.readings)
-    return any(given_by(layer, task, method, expert) for layer in layers)
+    """Whether any of the experiment's readings gives the method a setting, or tunes it anew."""
+    readings = (protocol(task).readings[reading_of(task, name)] for name in spec.readings)
+    return any(each.tuned_by or given_by(each.settings, task, method, expert) for each in readings)
 
 
 def singled_out(spec: Experiment, cell: Cell) -> dict[str, Any]:

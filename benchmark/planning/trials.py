@@ -31,7 +31,7 @@ def tuning_trials(options: Options) -> list[tuple[str, Cell]]:
 
 
 def trials_on(task: str, method: str, budget: str, tuning: Tuning) -> Iterator[tuple[str, Cell]]:
-    """A method's trials on the task as it stands, and under each reading that changes the method.
+    """A method's trials on the task as it stands, and under each reading that bears on it.
 
     No trial inherits an earlier choice, so tuning twice gives the same result.
     """
@@ -41,7 +41,7 @@ def trials_on(task: str, method: str, budget: str, tuning: Tuning) -> Iterator[t
     with naming(f"{task}.yaml"):
         for reading in ["", *protocol(task).readings]:
             read = untuned(reading=reading).settings
-            if reading and read == plain:
+            if reading and read == plain and not protocol(task).readings[reading].tuned_by:
                 continue
             for trial in protocol(task).trials_of(method, reading):
                 if clash := among(trial, differences(read, plain)):

@@ -13,6 +13,19 @@ budgets:
 readings:
   as written:
     says: MoE-NP follows its paper's equations, and neural processes have a Gaussian likelihood.
+  for density:
+    says: As written, but tuned by the log-likelihood of validation pixels, and not by their error.
+    tuned_by: {metric: log_likelihood, best: highest}
+    trials:
+      moe_np:
+        - {lr: 0.004, temperature: 10.0, gate_warm_up: 0.3}
+        - {lr: 0.002, temperature: 10.0, gate_warm_up: 0.3}
+        - {lr: 0.008, temperature: 10.0, gate_warm_up: 0.3}
+        - {lr: 0.004, temperature: 3.0, gate_warm_up: 0.3}
+        - {lr: 0.004, temperature: 30.0, gate_warm_up: 0.3}
+        - {lr: 0.004, temperature: 10.0}
+        - {lr: 0.004, temperature: 10.0, gate_warm_up: 0.3, gumbel_noise: true}
+        - {lr: 0.002, temperature: 0.1}
   as released:
     says: >-
       As in MoE-NP's released code, neural processes are trained on the squared error, experts are
