@@ -104,10 +104,10 @@ def test_the_expert_is_the_baseline_itself(expert):
 def test_the_experts_settings_can_be_changed():
     config = {"methods": "atnp", "settings": {"ATNP": {"expert": "TNP", "layers": 2}}}
     (row,) = manifest_of(
-        "atnp_fig3", parse(config | {"settings": {"atnp": {"expert": "TNP"}}})
+        "atnp_fig4", parse(config | {"settings": {"atnp": {"expert": "TNP"}}})
     ).rows
     assert row.label == "ATNP (expert=tnp)"
-    (row,) = manifest_of("atnp_fig3", parse(config)).rows
+    (row,) = manifest_of("atnp_fig4", parse(config)).rows
     assert row.cell.changes == {"expert": "tnp", "layers": 2}
 
 

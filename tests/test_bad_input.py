@@ -5,7 +5,7 @@ from support import smoke_run
 from benchmark.cli import parse_assignments, parse_seeds
 from benchmark.config import catalog, reader
 from benchmark.config.options import parse
-from benchmark.config.protocols import Tuning, checked_protocol
+from benchmark.config.protocols import Protocol, Tuning, checked_protocol
 from benchmark.config.resolving import resolve
 from benchmark.errors import UserError
 from benchmark.execution.runner import execute
@@ -113,8 +113,9 @@ def test_task_files_have_every_budget(task):
 
 def test_unequal_tuning_is_refused():
     trials = {"all": [{"lr": 1}], "maml": [{"lr": 1}, {"lr": 2}]}
+    tuning = Tuning(metric="mse", best="lowest", share_of_steps=1, methods=[], trials=trials)
     with pytest.raises(ValueError, match="same number of trials"):
-        Tuning(metric="mse", best="lowest", share_of_steps=1, methods=[], trials=trials)
+        Protocol(tuning=tuning)
 
 
 @pytest.mark.parametrize(

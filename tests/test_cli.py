@@ -25,7 +25,7 @@ def test_list_names_every_target_task_and_method():
 
 @pytest.mark.parametrize("name", catalog.task_names() + catalog.method_names())
 def test_every_setting_has_a_meaning(name):
-    for of_form in output_of(f"list {name}").split("\n\n"):
+    for of_form in output_of(f"list {name}").partition("\n\nReadings")[0].split("\n\n"):
         heading, *lines = of_form.splitlines()
         assert bool(lines) != heading.startswith("There are no settings")
         assert all(re.match(r"  \w+ = .*\S  +\S", line) for line in lines)
@@ -76,3 +76,10 @@ def test_cost_scales_the_timed_updates_to_the_budget(monkeypatch):
     monkeypatch.setattr(cost.time, "process_time", lambda: 7.0)
     monkeypatch.setattr(cost, "seconds_per_update", lambda *_: 0.5)
     assert cost.probe(smoke_run(steps=1000).cell).seconds == 7 + 1000 * 0.5
+
+
+def test_a_tasks_readings_are_listed_and_can_be_run(folder):
+    assert re.search(r"\nReadings\n  piecewise .*\n  overlapping ", output_of("list mixture_curve"))
+    assert "a part of moenp_fig3" in output_of(
+        "run mixture_curve cnp --budget smoke --reading overlapping"
+    )

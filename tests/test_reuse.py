@@ -66,7 +66,7 @@ def test_times_from_two_machines_are_never_mixed():
 
 def test_reused_image_runs_need_no_data_set():
     manifest = planned("moenp_fig5")
-    assert [run.origin for run in manifest.runs] == [PUBLISHED] * 3
+    assert [run.origin for run in manifest.runs] == [PUBLISHED] * 9
 
 
 def test_a_refactoring_is_still_reused_and_a_change_of_behaviour_is_not(checkout):
