@@ -111,7 +111,7 @@ def test_rows_without_their_data_read_not_run_and_the_others_are_made():
 def test_the_figure_shows_the_test_image_and_the_pixels_given():
     files = made("moenp_fig5")
     first = pd.read_csv(io.StringIO(files[".points.csv"])).query("example == 0")
-    pictures = dict(completions.pictures_of(first))
+    pictures = dict(completions.pictures_of(first[first.variant == "as written"]))
     np.testing.assert_allclose(pictures["original"] * 255, PHOTOS[7])
     for size in 10, 500, 1000:
         given = pictures[f"{size:,} pixels\ngiven"]

@@ -128,3 +128,9 @@ def test_the_docs_link_only_to_files_that_exist():
 def test_the_mixtures_figure_has_every_panel_although_its_records_are_of_two_ages():
     points = pd.read_csv(output_paths("moenp_fig3", PUBLISHED)[".points.csv"])
     assert points.groupby("variant").method.nunique().tolist() == [4, 4]
+
+
+def test_figure_5_shows_the_experts_of_every_seed():
+    points = pd.read_csv(output_paths("moenp_fig5", PUBLISHED)[".points.csv"])
+    maps = points.dropna(subset="expert").groupby("variant").seed.unique()
+    assert [list(seeds) for seeds in maps] == [[0, 1, 2]] * 3

@@ -62,7 +62,9 @@ def losses(before: Manifest, after: Manifest) -> list[str]:
     )
     methods = sorted({method for _, method in had} - {method for _, method in has})
     rows = sorted(
-        f"{method} in {variant}" for variant, method in had - has if method not in methods
+        f"{method} in {variant or 'no variant'}"
+        for variant, method in had - has
+        if method not in methods
     )
     lost = [
         f"{counted(len(names), kind)} ({', '.join(names)})"

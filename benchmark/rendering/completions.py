@@ -20,15 +20,18 @@ Picture: TypeAlias = NDArray[np.float64]
 """(rows, columns, 3), in [0, 1]"""
 
 NOTE = "Seed 0, on the first test images."
+MAPPED_SEEDS = 3  # a gate collapses in some seeds and not in others
 HIDDEN = (0.25, 0.35, 0.6)  # unlike black, it is no colour of MNIST's
 OF_EXPERTS = np.array([PALETTE[i] for i in (8, 2, 4, 3, 7, 5, 6, 1)])  # no blue, which is taken
 INCHES = 0.85
 
 
 def points_of(results: Results) -> pd.DataFrame:
-    """The examples of seed 0, so that nobody picks the picture."""
+    """The examples of seed 0, so that nobody picks the picture, and the next seeds' experts."""
     examples = frames.examples(results.manifest)
-    return examples[examples.seed == 0]
+    has_map = examples.reindex(columns=["expert"]).expert.notna()
+    is_fullest = examples.context == examples.context.max()
+    return examples[(examples.seed == 0) | (has_map & is_fullest & (examples.seed < MAPPED_SEEDS))]
 
 
 def draw(points: pd.DataFrame, manifest: Manifest) -> Figure:
@@ -65,7 +68,7 @@ def key_to(points: pd.DataFrame) -> list[Patch]:
 
 def pictures_of(image: pd.DataFrame) -> Iterator[tuple[str, Picture]]:
     yield "original", in_colour(image.iloc[0], "y")
-    for context, by_step in image.groupby("context"):
+    for context, by_step in image[image.seed == 0].groupby("context"):
         last = by_step.iloc[-1]
         given = decoded(last, "given") == 1
         yield f"{context:,} pixels\ngiven", np.where(given, in_colour(last, "y"), HIDDEN)
@@ -73,8 +76,13 @@ def pictures_of(image: pd.DataFrame) -> Iterator[tuple[str, Picture]]:
             when = f"step {row.step:,}" if len(by_step) > 1 else "completed"
             yield f"from {context:,}\n{when}", in_colour(row, "mean")
         if pd.notna(last.get("expert")):
-            experts = decoded(last, "expert")[..., 0] % len(OF_EXPERTS)
-            yield f"from {context:,}\nexperts", OF_EXPERTS[experts]
+            yield f"from {context:,}\nexperts", expert_map(last)
+    for seed, by_step in image[image.seed > 0].groupby("seed"):
+        yield f"the same,\nseed {seed}", expert_map(by_step.iloc[-1])
+
+
+def expert_map(row: pd.Series) -> Picture:
+    return OF_EXPERTS[decoded(row, "expert")[..., 0] % len(OF_EXPERTS)]
 
 
 def decoded(row: pd.Series, name: str) -> NDArray[Any]:
