@@ -96,7 +96,7 @@ def unmet_needs(claim: Claim, scores: pd.DataFrame, spec: Experiment) -> Iterato
 
 def is_met(need: Precondition, place: Place, scores: pd.DataFrame, spec: Experiment) -> bool:
     """Whether the precondition's control, or else any contestant, shows it at this place."""
-    rows = scores[~scores.method.isin(CONTROLS)]
+    rows = scores[~scores.method.isin(CONTROLS) & (scores.metric == place["metric"])]
     if "variant" in place and not spec.variants_compete:
         rows = rows[rows.variant.isin([place["variant"], ""])]
     contestants = rows[["variant", "method"]].drop_duplicates().to_dict("records")

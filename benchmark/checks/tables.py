@@ -58,7 +58,7 @@ def check_its_files_can_be_made_from_runs_of_two_steps(spec: Experiment) -> None
             records.write(made[-1])
         assert_shows_what_is_recorded(spec, made)
         results = results_of(manifest)
-        for claim in spec.claims:
+        for _, claim in spec.claims_by_reading():
             verdict_on(claim, results.scores, spec)
         try:
             if spec.figure:
