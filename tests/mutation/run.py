@@ -29,7 +29,8 @@ def standard(name):
     from benchmark.store.manifests import published_in
 
     task, method = name.split()
-    cells = [run.cell for manifest in published_in("published") for run in manifest.runs]
+    rows = [row for manifest in published_in("published") for row in manifest.rows]
+    cells = [row.cell for row in rows if not row.needs]
     alike = (cell for cell in cells if (cell.task, cell.method) == (task, method))
     shipped = min(alike, key=lambda cell: len(cell.changes))
     return resolve(task, method, "standard", shipped.changes).but(data=shipped.data)
