@@ -13,7 +13,7 @@ from benchmark.errors import UserError, letters
 
 Model = TypeVar("Model", bound=BaseModel)
 
-# With these a copy would join the original's targets and verdicts.
+# With these a copy would join the original's targets and verdicts. It can ask for the claims.
 NOT_INHERITED = ("aliases", "group", "claims", "readings")
 FREE_TEXT_KEYS = ("variants", "task", "where")  # null removes one of these, and case matters
 
@@ -55,6 +55,8 @@ def _with_inherited(
     inherited = _with_inherited(original, keys, shipped, (*heirs, path))
     merged = {key: value for key, value in inherited.items() if key not in NOT_INHERITED}
     for key, value in values.items():
+        if key == "claims" and value == "inherited":
+            value = inherited.get(key, [])
         under, is_free = merged.get(key), key in FREE_TEXT_KEYS
         merged[key] = laid_over(under, value, str if is_free else letters)
         if is_free and isinstance(under, dict) and isinstance(value, dict):

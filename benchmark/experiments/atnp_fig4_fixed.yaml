@@ -1,0 +1,14 @@
+title: "ATNP, Figure 4 with a fixed GP: beside neural processes and meta-learners"
+caption: >-
+  As Figure 4, but the GP keeps its length scale, scale and noise at 1, and every method trains for
+  long enough that a network can overtake that GP. Scores are on held-out curves with 10 context
+  points, after the last step unless they say otherwise. Seconds are of training on one thread.
+group: atnp
+
+extends: atnp_fig4
+readings: [fixed GP]
+seeds: 3 # with a trained GP, the smallest effect was six times its sd across seeds
+budgets:
+  standard:
+    all: {steps: 10000}
+claims: inherited
