@@ -3,6 +3,7 @@
 NP's latent path, and a deterministic path on which each target attends to the context.
 """
 
+from functools import partial
 from typing import Self
 
 import torch
@@ -33,14 +34,19 @@ class ANPSettings(BoundSettings):
 class SelfAttentiveEncoder(SetEncoder):
     def __init__(self, settings: ANPSettings, shapes: Shapes, outputs: int) -> None:
         super().__init__(settings, shapes, outputs)
-        self.attention = Attention(settings.encoder_width, settings.heads)
+        self.attention = Attention(settings.encoder_width, settings.heads, fused=True)
 
     def embed(self, points: Points) -> Tensor:
-        alone = super().embed(points)
+        return self.attend(super().embed(points), points)
+
+    def attend(self, alone: Tensor, points: Points) -> Tensor:
         return self.attention(alone, alone, alone, points.mask)
 
     def context_and_target(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        return self(batch.context), self(batch.target)  # an embedding depends on its whole set
+        alone = super().embed(batch.target)
+        of_context = self.attend(alone[:, : batch.context.slots].contiguous(), batch.context)
+        of_target = self.attend(alone, batch.target)
+        return self.pool(of_context, batch.context), self.pool(of_target, batch.target)
 
 
 class DeterministicPath(nn.Module):
@@ -51,8 +57,9 @@ class DeterministicPath(nn.Module):
         width = settings.encoder_width
         self.value = MLP(shapes.x + shapes.y, *[width] * settings.encoder_depth)
         self.place = MLP(shapes.x, width, width)  # makes both keys and queries
-        self.self_attention = Attention(width, settings.heads) if settings.self_attention else None
-        self.cross_attention = Attention(width, settings.heads)
+        attention = partial(Attention, width, settings.heads, fused=True)
+        self.self_attention = attention() if settings.self_attention else None
+        self.cross_attention = attention()
 
     def forward(self, context: Points, x: Tensor) -> Tensor:
         values = self.value(context.pairs).relu()

@@ -10,4 +10,4 @@ class Oracle(Method):
 
     @classmethod
     def objection(cls, task: Task) -> str | None:
-        return "the task has no oracle" if type(task).oracle is Task.oracle else None
+        return None if task.has_oracle else "the task has no oracle"

@@ -34,17 +34,16 @@ class TNPSettings(MethodSettings):
 
 
 class Layer(nn.Module):
-    """Every token attends to those of the context, which come first, and to no other."""
+    """Every token attends to those of the context, and to no other."""
 
     def __init__(self, settings: TNPSettings) -> None:
         super().__init__()
-        self.attention = Attention(settings.token_size, settings.heads)
+        self.attention = Attention(settings.token_size, settings.heads, fused=True)
         self.feed_forward = MLP(settings.token_size, settings.feed_forward, settings.token_size)
         self.norm = nn.LayerNorm(settings.token_size)
 
-    def forward(self, tokens: Tensor, context: Points) -> Tensor:
-        seen = tokens[:, : context.slots].contiguous()
-        tokens = self.attention(tokens, seen, seen, context.mask)
+    def forward(self, tokens: Tensor, seen: Tensor, mask: Tensor) -> Tensor:
+        tokens = self.attention(tokens, seen, seen, mask)
         return self.norm(tokens + self.feed_forward(tokens))
 
 
@@ -67,7 +66,10 @@ class TNP(Method):
         unlabelled = nn.functional.pad(x, (0, context.y.shape[-1]))  # y = 0
         tokens = self.embedding(torch.cat([context.pairs, unlabelled], dim=1))
         for layer in self.layers:
-            tokens = layer(tokens, context)
-        mean, log_sd = self.head(tokens[:, context.slots :]).chunk(2, dim=-1)
+            seen = tokens[:, : context.slots].contiguous()
+            if layer is self.layers[-1]:  # nothing reads what it would make of the context
+                tokens = tokens[:, context.slots :].contiguous()
+            tokens = layer(tokens, seen, context.mask)
+        mean, log_sd = self.head(tokens).chunk(2, dim=-1)
         normal = Normal(mean, self.settings.min_sd + log_sd.exp(), validate_args=False)
         return Independent(normal, 1, validate_args=False)

@@ -274,6 +274,10 @@ class Task(Problem):
             for task, point in example.points.mask.nonzero().tolist()
         ]
 
+    @property
+    def has_oracle(self) -> bool:
+        return type(self).oracle is not Task.oracle
+
     def oracle(self, evaluation: Evaluation) -> Prediction:
         """Optionally, the best possible prediction at every point of an evaluation."""
         raise NotImplementedError

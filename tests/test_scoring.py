@@ -8,7 +8,7 @@ from torch.distributions import Normal
 from benchmark.checks.miniatures import SHAPES
 from benchmark.config.resolving import resolve
 from benchmark.contracts import Evaluation, Method, MethodSettings, Points, Task, TaskSettings
-from benchmark.running import scoring
+from benchmark.running import batching
 from benchmark.running.referee import Referee
 from benchmark.running.scoring import Scorer, assignment_accuracy
 from benchmark.running.seeding import generator
@@ -68,7 +68,7 @@ def test_scores_do_not_depend_on_chunking_and_leave_training_noise_alone(monkeyp
     method = make_method("moe_np").float()
     state = method.noise.get_state()
     whole = scores_of(Functions(SHAPES), method)
-    monkeypatch.setattr(scoring, "POINTS_PER_CALL", 1)
+    monkeypatch.setattr(batching, "POINTS_PER_CALL", 1)
     assert scores_of(Functions(SHAPES), method) == pytest.approx(whole, rel=1e-5)
     assert torch.equal(method.noise.get_state(), state)
 

@@ -2,10 +2,13 @@
 
 from itertools import pairwise
 
+import torch
 from pydantic import Field
 from torch import Tensor, nn
 
 from benchmark.contracts import MethodSettings
+
+CACHED_ROWS = 1024  # whose activations fit a processor's cache
 
 
 class NetworkSettings(MethodSettings):
@@ -44,5 +47,21 @@ class ConditionedMLP(nn.Module):
         """x (tasks, points, x) and z (..., tasks, z) give (..., tasks, points, outputs)."""
         x_weight, z_weight = self.first.weight.split(self.split, dim=1)
         per_point = nn.functional.linear(x, x_weight)
-        per_task = nn.functional.linear(z, z_weight, self.first.bias)
-        return self.rest((per_point + per_task.unsqueeze(-2)).relu_())
+        per_task = nn.functional.linear(z, z_weight, self.first.bias).unsqueeze(-2)
+        has_draws = z.ndim > 2 and x.shape[:-2] == z.shape[-2:-1]
+        if has_draws and x.is_cpu and not torch.is_grad_enabled():
+            return self.in_blocks(per_point, per_task)
+        return self.from_parts(per_point, per_task)
+
+    def from_parts(self, per_point: Tensor, per_task: Tensor) -> Tensor:
+        return self.rest((per_point + per_task).relu_())
+
+    def in_blocks(self, per_point: Tensor, per_task: Tensor) -> Tensor:
+        """The same, a few points at a time. With many draws of z it is faster, and far smaller."""
+        points = max(1, CACHED_ROWS // per_task.shape[:-3].numel())
+        tasks = max(1, points // max(1, per_point.shape[1]))
+        outputs = [
+            torch.cat([self.from_parts(block, of_z) for block in of_x.split(points, dim=1)], dim=-2)
+            for of_x, of_z in zip(per_point.split(tasks), per_task.split(tasks, -3), strict=True)
+        ]
+        return torch.cat(outputs, dim=-3)

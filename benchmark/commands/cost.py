@@ -21,10 +21,11 @@ from benchmark.errors import choose
 from benchmark.execution.provenance import peak_memory_mb
 from benchmark.planning.planner import TUNE, make_plan
 from benchmark.running import process
+from benchmark.running.batching import chunks
 from benchmark.running.referee import Referee
 from benchmark.running.rl.scoring import RLScorer
 from benchmark.running.rl.training import RLTrainer
-from benchmark.running.scoring import Scorer, chunks
+from benchmark.running.scoring import Scorer
 from benchmark.running.training import Trainer
 from benchmark.store.runs import Run
 

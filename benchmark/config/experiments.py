@@ -124,7 +124,7 @@ class Experiment(Layered, BaseModel):
     windows: list[int] = []
     """Numbers of first steps. If given, scores are their averages over each of these."""
     columns: list[Column] = Field(min_length=1)
-    figure: Literal["lines", "curves", "completions", "environments"] | None = None
+    figure: Literal["lines", "curves", "completions", "environments", "handover"] | None = None
     """The module of `benchmark.rendering` that draws it."""
     panels: list[Panel] = []
     paper: list[PaperValue] = []

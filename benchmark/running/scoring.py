@@ -11,11 +11,11 @@ from torch.distributions import Distribution
 
 from baselines.oracle import Oracle
 from benchmark.contracts import Evaluation, Method, Points, Prediction, Task
+from benchmark.running.batching import chunks, joined, of_equal_shape
 from benchmark.running.seeding import generator, testing
 
 Row: TypeAlias = dict[str, Any]
 
-POINTS_PER_CALL = 4096  # bounds memory, whatever the number of held-out tasks
 GATED_EVALUATIONS, GATED_TASKS = 12, 16  # the first, over which a gate's weights are averaged
 GATES = ("prior_gate", "posterior_gate")
 
@@ -37,15 +37,25 @@ class Scorer:
 
     def scores(self, limit: int | None = None) -> list[Row]:
         """One row per metric and set of conditions, from all evaluations or the first few."""
+        scored = {}
+        for group in self.groups(islice(self.evaluations(), limit)):
+            for (place, each), scores in zip(
+                group.items(), self.score(*group.values()), strict=True
+            ):
+                scored[place] = each.conditions, len(each.points.x), scores
         found: dict[tuple[Any, ...], list[tuple[float, int]]] = defaultdict(list)
-        for evaluation in islice(self.evaluations(), limit):
-            tasks = len(evaluation.points.x)
-            for metric, value in self.score(evaluation).items():
-                found[metric, *evaluation.conditions.items()].append((value, tasks))
+        for _, (conditions, tasks, scores) in sorted(scored.items()):
+            for metric, value in scores.items():
+                found[metric, *conditions.items()].append((value, tasks))
         return [
             {"metric": metric, "value": mean_over_tasks(values), **dict(conditions)}
             for (metric, *conditions), values in found.items()
         ]
+
+    def groups(self, evaluations: Iterable[Evaluation]) -> Iterator[dict[int, Evaluation]]:
+        if isinstance(self.method, Oracle):  # it needs each evaluation's own secret
+            return ({place: each} for place, each in enumerate(evaluations))
+        return of_equal_shape(evaluations)
 
     def last_scores(self) -> list[Row]:
         """What is measured only at the end of training."""
@@ -59,11 +69,20 @@ class Scorer:
             weights.append(self.diagnostics(part)["prior_gate"][real])
         return [{"metric": "experts_in_use", "value": experts_in_use(torch.cat(weights))}]
 
-    def score(self, evaluation: Evaluation) -> dict[str, float]:
-        scores = self.errors(evaluation, evaluation.context)
+    def score(self, *alike: Evaluation) -> list[dict[str, float]]:
+        """The scores of each of some evaluations of equal shape."""
+        whole, sizes = joined(*alike), [len(each.points.x) for each in alike]
+        errors = {k: v.split(sizes) for k, v in self.errors(whole, whole.context).items()}
+        return [
+            self.with_extras(each, {k: parts[place].mean().item() for k, parts in errors.items()})
+            for place, each in enumerate(alike)
+        ]
+
+    def with_extras(self, evaluation: Evaluation, scores: dict[str, float]) -> dict[str, float]:
+        """Its scores, and the further ones that an evaluation asks for."""
         if evaluation.swap_contexts:
             others = evaluation.context[torch.arange(len(evaluation.points.x)).roll(1)]
-            scores["mse_wrong_context"] = self.errors(evaluation, others)["mse"]
+            scores["mse_wrong_context"] = self.errors(evaluation, others)["mse"].mean().item()
         if evaluation.diagnostics or evaluation.groups is not None:
             scored = scored_points(self.task, evaluation)
             for name, values in self.diagnostics(evaluation).items():
@@ -75,8 +94,8 @@ class Scorer:
                     scores[f"{name}_accuracy"] = accuracy
         return scores
 
-    def errors(self, evaluation: Evaluation, context: Points) -> dict[str, float]:
-        """Per-point scores, averaged within each task and then over tasks."""
+    def errors(self, evaluation: Evaluation, context: Points) -> dict[str, Tensor]:
+        """Per-point scores, averaged within each task."""
         scored = scored_points(self.task, evaluation)
         if not (self.task.scores_context or isinstance(self.method, Oracle)):
             scored = scored[:, evaluation.context_size :]  # predicting the rest would be wasted
@@ -84,7 +103,7 @@ class Scorer:
         for tasks, prediction in self.predictions(evaluation, context, scored):
             for metric, values in point_scores(prediction, scored.y[tasks]).items():
                 per_task[metric].append(scored[tasks].mean(values.cpu().double()))
-        return {metric: torch.cat(values).mean().item() for metric, values in per_task.items()}
+        return {metric: torch.cat(values) for metric, values in per_task.items()}
 
     def predictions(
         self, evaluation: Evaluation, context: Points, target: Points
@@ -127,11 +146,6 @@ def scored_points(task: Task, evaluation: Evaluation) -> Points:
     points = evaluation.points
     first = 0 if task.scores_context else evaluation.context_size
     return points.masked(torch.arange(points.slots) >= first)
-
-
-def chunks(points: Points) -> list[slice]:
-    size = max(1, POINTS_PER_CALL // points.slots)
-    return [slice(start, start + size) for start in range(0, len(points.x), size)]
 
 
 def mean_over_tasks(parts: list[tuple[float, int]]) -> float:

@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from baselines.blocks.optimizers import Adam
 from benchmark.contracts import Batch, Method, MethodSettings, Points, Task
 from benchmark.running.seeding import generator, global_stream
 
@@ -40,7 +41,7 @@ class Trainer:
         self.losses: dict[int, float] = {}
         self.lr = torch.tensor(settings.lr, device=device)  # a captured update reads it in place
         self.method.share_trained = self.share_trained = torch.zeros((), device=device)
-        self.optimizer = torch.optim.Adam(
+        self.optimizer = Adam(
             [{"params": parameters}], lr=self.lr, fused=True, capturable=device == "cuda"
         )
 

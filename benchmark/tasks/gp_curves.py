@@ -21,6 +21,7 @@ KERNELS = ("rbf", "matern", "periodic")
 INPUTS = (-2.0, 2.0)
 PERIODS = (0.1, 0.5)
 NOISE_SD = 0.02
+ROUNDING_SD = 1e-5  # enough noise for a Cholesky factor
 TEST_CONTEXTS = {"3 to 49": (3, 49), "10 only": (10, 10)}
 TEST_TARGETS = 50
 TEST_BATCH = 16
@@ -32,6 +33,8 @@ class GPCurvesSettings(TaskSettings):
     """The range of a curve's length scale. Equal ends fix it."""
     scales: tuple[PositiveFloat, PositiveFloat] = (0.1, 1.0)
     """The range of a curve's standard deviation. Equal ends fix it."""
+    stepped: bool = False
+    """Whether each curve becomes a step function: its sign, times its scale, with new noise."""
     points: int = Field(49, ge=2, le=512)
     """The most points of a curve in an update, the context among them."""
     training_context: tuple[PositiveInt, PositiveInt] = (3, 49)
@@ -163,9 +166,16 @@ class GPCurves(Task):
         ranges = (self.settings.length_scales, self.settings.scales, PERIODS)
         prior = Prior(kernel, *(empty(1).uniform_(*ends, generator=generator) for ends in ranges))
         x = empty(count).uniform_(*INPUTS, generator=generator)
-        factor = cholesky(prior.covariance(x, x), plus=x.new_full((1,), NOISE_SD**2))
+        noise_sd = ROUNDING_SD if self.settings.stepped else NOISE_SD
+        factor = cholesky(prior.covariance(x, x), plus=x.new_full((1,), noise_sd**2))
         y = factor @ empty(count).normal_(generator=generator)
+        if self.settings.stepped:
+            y = prior.scale * y.sign() + empty(count).normal_(0, NOISE_SD, generator=generator)
         return Points.of(x.float(), y.float()), prior
+
+    @property
+    def has_oracle(self) -> bool:
+        return not self.settings.stepped
 
     def oracle(self, evaluation: Evaluation) -> Prediction:
         """The posterior of the GP that each curve was drawn from."""

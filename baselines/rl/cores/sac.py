@@ -13,10 +13,10 @@ from pydantic import Field
 from torch import Tensor, nn
 from torch.distributions import Normal
 from torch.nn.functional import mse_loss
-from torch.optim import Adam
 
 from baselines.blocks.gaussians import sample
 from baselines.blocks.networks import MLP
+from baselines.blocks.optimizers import Adam
 from baselines.rl.cores.draws import draw_tasks
 from baselines.rl.cores.experience import Experience, ExperienceSettings
 from benchmark.rl_contracts import Agent, Policy, Simulator, Spaces, Transitions
