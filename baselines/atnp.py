@@ -112,7 +112,8 @@ class ATNP(Method):
             return network
         weights = self.weights(context)
         if self.training:
-            self.recent_gp_weight.lerp_(weights[:, 0].detach().mean(), 1 / GATE_MEMORY)
+            mean_weight = weights[:, 0].detach().mean(dtype=self.recent_gp_weight.dtype)
+            self.recent_gp_weight.lerp_(mean_weight, 1 / GATE_MEMORY)
         return product(self.gp(context, x), network, weights)
 
     def weights(self, context: Points) -> Tensor:

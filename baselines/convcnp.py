@@ -88,7 +88,8 @@ class ConvCNP(Method):
 
     def closeness(self, x: Tensor, log_scale: Tensor) -> Tensor:
         """The log of a Gaussian kernel (tasks, points, grid)."""
-        torch._assert_async(  # unlike `assert`, it can be captured in a CUDA graph
-            (x.abs() <= self.settings.extent).all(), "An input is off the grid: raise `extent`."
-        )
+        # Training on a GPU cannot stop to look, so there it is scoring that finds such an input.
+        if x.is_cpu or not self.training:
+            on_grid = (x.abs() <= self.settings.extent).all().cpu()
+            torch._assert_async(on_grid, "An input is off the grid: raise `extent`.")
         return (x - self.grid).square() * (-0.5 * (-2 * log_scale).exp())

@@ -1,9 +1,10 @@
 """The `npsuite` command. Each command imports what it needs, so that `--help` is quick."""
 
 import logging
+import os
 import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -13,6 +14,9 @@ from benchmark.config import reader
 from benchmark.config.cells import DEVICES, MAX_SEEDS
 from benchmark.errors import UserError, choose
 from benchmark.paths import use_data_dir
+
+if TYPE_CHECKING:
+    from benchmark.config.options import Options
 
 app = typer.Typer(
     help="Rerun the tables and figures of neural-process papers.",
@@ -25,6 +29,11 @@ app = typer.Typer(
 Budget = Annotated[str, Option(help="smoke, standard or paper.")]
 Device = Annotated[str, Option(help="cpu or cuda.")]
 DataDir = Annotated[str | None, Option(help="The folder of the image data sets.  [default: data]")]
+Seeds = Annotated[int | None, Option(help="How many seeds.")]
+Methods = Annotated[str | None, Option(help="Names, separated by commas.")]
+Reuse = Annotated[str | None, Option(help="published, or folders of results, separated by commas.")]
+ConfigFiles = Annotated[list[Path] | None, Option(help="The workflow's config file.")]
+TargetBudget = Annotated[str | None, Option(help="smoke, standard or paper.  [default: standard]")]
 
 
 @app.command()
@@ -41,6 +50,9 @@ def run(
     data_dir: DataDir = None,
     split: Annotated[str, Option(help="Score on test or on validation tasks.")] = "test",
     force: Annotated[bool, Option("--force", help="Train again if there is a record.")] = False,
+    threads: Annotated[
+        int, Option(min=1, max=os.cpu_count(), help="More are faster, and change the last bits.")
+    ] = 1,
 ) -> None:
     """Train and score one method on one task, without Snakemake."""
     seeds, overrides = parse_seeds(seed), parse_assignments(changes or [])
@@ -50,7 +62,8 @@ def run(
     from benchmark.config.resolving import resolve
 
     use_data_dir(data_dir)
-    run_cell(resolve(task, method, budget, overrides, split, reading=reading), seeds, device, force)
+    cell = resolve(task, method, budget, overrides, split, reading=reading)
+    run_cell(cell, seeds, device, force, threads)
 
 
 @app.command(context_settings={"ignore_unknown_options": True})
@@ -78,20 +91,41 @@ def list_names(
 @app.command()
 def cost(
     target: str,
-    budget: Budget = "standard",
-    seeds: Annotated[int | None, Option(help="How many seeds.")] = None,
-    methods: Annotated[str | None, Option(help="Names, separated by commas.")] = None,
+    budget: TargetBudget = None,
+    seeds: Seeds = None,
+    methods: Methods = None,
     data_dir: DataDir = None,
+    reuse: Reuse = None,
+    configfile: ConfigFiles = None,
 ) -> None:
     """Estimate the core-hours and memory of a target's missing runs, on this machine's CPU."""
-    from benchmark.config.options import parse
-
-    options = parse({"budget": budget, "seeds": seeds} | ({"methods": methods} if methods else {}))
+    options = options_of(
+        configfile, budget=budget, seeds=seeds, methods=methods, data_dir=data_dir, reuse=reuse
+    )
 
     from benchmark.commands.cost import missing_runs, report
 
-    use_data_dir(data_dir)
     print(report(missing_runs(target, options)))
+
+
+@app.command()
+def status(
+    target: Annotated[str, Argument()] = "all",
+    budget: TargetBudget = None,
+    seeds: Seeds = None,
+    methods: Methods = None,
+    data_dir: DataDir = None,
+    reuse: Reuse = None,
+    configfile: ConfigFiles = None,
+) -> None:
+    """Show which of a target's runs are done, running, failed, diverged or missing."""
+    options = options_of(
+        configfile, budget=budget, seeds=seeds, methods=methods, data_dir=data_dir, reuse=reuse
+    )
+
+    from benchmark.commands.status import report
+
+    print(report(target, options))
 
 
 @app.command()
@@ -108,6 +142,15 @@ def speed(device: Device = "cpu") -> None:
     from benchmark.speed.report import report
 
     print(report(choose("device", device, DEVICES)))
+
+
+def options_of(files: list[Path] | None, **config: Any) -> "Options":
+    """The workflow's options, from the config keys that were given."""
+    from benchmark.config.options import parse
+
+    options = parse({k: v for k, v in config.items() if v not in (None, "")}, files or [])
+    use_data_dir(options.data_dir)
+    return options
 
 
 def parse_seeds(text: str) -> list[int]:

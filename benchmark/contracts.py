@@ -6,7 +6,7 @@ Methods import nothing else from `benchmark`.
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import product
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 import torch
 from pydantic import BaseModel, ConfigDict, Field
@@ -112,6 +112,8 @@ class MethodSettings(Settings):
     """Adam's initial learning rate, which a cosine takes to zero."""
     init_gain: float = Field(1.0, gt=0)
     """Multiplies the initial weights of linear layers. From PyTorch's scale, 2.45 gives He's."""
+    precision: Literal["float32", "bfloat16"] = "float32"
+    """Of the matrix products in training. Weights and scoring stay in float32."""
 
 
 class HostSettings(MethodSettings):

@@ -44,3 +44,15 @@ def locked(path: Path, before_waiting: Callable[[], None] = lambda: None) -> Ite
         except OSError as error:
             warn(f"Files cannot be locked here ({error.strerror}), so start nothing twice at once.")
         yield
+
+
+def is_locked(path: Path) -> bool | None:
+    """Whether a process holds this lock, or None if files cannot be locked here."""
+    with path.open() as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+        except OSError:
+            return None
+    return False

@@ -18,14 +18,20 @@ def copy_weights(ours, theirs):
     theirs.out_proj = ours.output
 
 
-def test_attention_is_pytorchs_with_a_residual_and_a_norm():
+@pytest.mark.parametrize("fused", [False, True])
+def test_attention_is_pytorchs_with_a_residual_and_a_norm(fused):
     torch.manual_seed(0)
-    ours, theirs = Attention(8, 2), nn.MultiheadAttention(8, 2, batch_first=True)
+    ours, theirs = Attention(8, 2, fused), nn.MultiheadAttention(8, 2, batch_first=True)
     copy_weights(ours, theirs)
     queries, keys, values = torch.randn(3, 2, 5, 8)
     mask = torch.tensor([[1.0, 1, 0, 1, 0], [0, 0, 0, 0, 1]])
     found = theirs(queries, keys, values, key_padding_mask=mask == 0)[0]
     assert_close(ours(queries, keys, values, mask), nn.functional.layer_norm(queries + found, [8]))
+
+
+def test_attention_has_a_second_derivative_unless_it_is_fused():
+    attention, tokens = Attention(4, 2).double(), torch.randn(1, 3, 4).double().requires_grad_()
+    assert torch.autograd.gradgradcheck(lambda t: attention(t, t, t, torch.ones(1, 3)), tokens)
 
 
 def test_tnp_is_a_transformer_masked_to_the_context():

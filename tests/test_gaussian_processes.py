@@ -16,8 +16,9 @@ from benchmark.checks.miniatures import SHAPES, make_points
 from benchmark.config.options import Options
 from benchmark.config.resolving import resolve
 from benchmark.contracts import Points, Shapes
+from benchmark.errors import UserError
 from benchmark.planning.rows import manifest_of
-from benchmark.running.building import build
+from benchmark.running.building import build, task_of
 from benchmark.running.scoring import scored_points
 from benchmark.running.seeding import generator
 from benchmark.tasks.gp_curves import KERNELS
@@ -163,3 +164,15 @@ def test_equal_ends_fix_the_kernel_and_meta_learners_get_the_papers_data():
     batch = task.sampler(generator("data"))()
     assert (batch.context.mask.sum(), batch.held_out.mask.sum()) == (16 * 10, 16 * 100)
     assert len(batch.target.x.unique(dim=0)) == 3
+
+
+def test_a_step_function_is_the_sign_of_its_curve_and_has_no_oracle():
+    fixed = {"scales": [0.7, 0.7], "length_scales": [0.4, 0.4], "stepped": True}
+    task = task_of(resolve("gp_curves", "cnp", overrides=fixed))
+    points, _ = task.draw("rbf", 200, 200, generator("steps"))
+    assert (points.y.abs() - 0.7).std().item() == pytest.approx(0.02, rel=0.02)
+    signs = points.y.take_along_dim(points.x.argsort(dim=1), dim=1).sign()
+    jumps = (signs.diff(dim=1) != 0).sum().item() / 200
+    assert jumps == pytest.approx(4 / (torch.pi * 0.4), rel=0.1)  # Rice's formula
+    with pytest.raises(UserError, match="no oracle"):
+        resolve("gp_curves", "oracle", overrides=fixed)

@@ -1,7 +1,14 @@
 import pytest
-from support import finished, smoke_run
+from support import finished, smoke_run, write
+from typer.testing import CliRunner
 
+from benchmark.analysis.learning import learning_curves
+from benchmark.cli import app
+from benchmark.config.options import parse
 from benchmark.execution.attempts import Attempt
+from benchmark.planning.rows import manifest_of
+from benchmark.rendering import lines
+from benchmark.rendering.outputs import results_of
 from benchmark.running.training import log_spaced
 from benchmark.store import records
 
@@ -25,6 +32,32 @@ def test_scoring_on_the_way_does_not_change_training():
     assert [row for row in often if row in never] == never
     steps = {int(row["step"]) for row in often if row["metric"] == "mse"}
     assert steps == {0, 1, 2, 5, 10, 20}
+
+
+def test_any_panel_can_show_the_training_loss(folder):
+    table = """
+extends: moenp_fig8
+variants: {K=3: null, K=5: null, K=7: null, K=9: null}
+by: [context, step]
+common: {all: {scores_per_decade: 1}}
+panels:
+  - {heading: Loss, lines: {training_loss: loss, mse: error}, where: {context: 50}}
+  - {heading: MSE, lines: {mse: ""}, against: context}
+"""
+    write(folder, {"plugins/experiments/losses.yaml": table})
+    manifest = manifest_of("losses", parse({"budget": "smoke", "seeds": 1}))
+    (record,) = map(finished, manifest.runs)
+    points = lines.points_of(results_of(manifest))
+    drawn = points[points.metric == "training_loss"].set_index("x")["mean"].to_dict()
+    assert drawn == pytest.approx(learning_curves(record, {})["training_loss"])
+    assert points[points.line.str.endswith("error")].x.tolist() == [0, 1, 10, 20]
+    assert points[points.panel == "b"].x.tolist() == [15, 25, 50, 100]
+
+
+def test_a_run_on_validation_tasks_prints_its_learning_curve():
+    command = "run gp_curves cnp --budget smoke --split validation"
+    curve = CliRunner().invoke(app, command).output.partition("On validation tasks")[2]
+    assert [line.split()[0] for line in curve.splitlines()[3:]] == ["0", "1", "10", "20"]
 
 
 @pytest.mark.parametrize("stop", [10, 11])

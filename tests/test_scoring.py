@@ -5,6 +5,7 @@ import torch
 from support import SUPERVISED_TASKS, make_method
 from torch.distributions import Normal
 
+from baselines.blocks import networks
 from benchmark.checks.miniatures import SHAPES
 from benchmark.config.resolving import resolve
 from benchmark.contracts import Evaluation, Method, MethodSettings, Points, Task, TaskSettings
@@ -47,6 +48,38 @@ def test_scores_by_hand(scores_context, own, wrong):
     assert found == pytest.approx(
         {"mse": own, "log_likelihood": log_likelihood, "mse_wrong_context": wrong}
     )
+
+
+class Many(Functions):
+    """Evaluations of a few shapes, in turn, whose conditions cut across those shapes."""
+
+    def evaluations(self, generator):
+        for number in range(30):
+            points = self.draw(generator, 8 + number % 3)[: 1 + number % 4]
+            yield Evaluation(points, 2 + number % 2, {"kind": number % 5}, swap_contexts=True)
+
+
+def test_evaluations_that_are_scored_together_get_the_rows_that_they_get_alone(monkeypatch):
+    scorer = Scorer(Many(SHAPES), make_method("np").float(), ("t", 0), "test")
+    assert len(list(scorer.groups(scorer.evaluations()))) == 6
+    together = scorer.scores()
+    monkeypatch.setattr(batching, "POINTS_PER_CALL", 1)
+    assert len(list(scorer.groups(scorer.evaluations()))) == 30
+    alone = [row | {"value": pytest.approx(row["value"], rel=1e-5)} for row in scorer.scores()]
+    assert together == alone
+
+
+@pytest.mark.parametrize("rows", [1, 20, 70, 10_000])
+def test_a_decoder_in_blocks_gives_what_it_gives_at_once(rows, monkeypatch):
+    monkeypatch.setattr(networks, "CACHED_ROWS", rows)
+    decoder, x, z = (
+        networks.ConditionedMLP(2, 3, 8, 4),
+        torch.randn(5, 7, 2),
+        torch.randn(2, 2, 5, 3),
+    )
+    with torch.no_grad():
+        in_blocks = decoder(x, z)
+    torch.testing.assert_close(in_blocks, decoder(x, z))
 
 
 def test_predict_is_given_no_target_label():

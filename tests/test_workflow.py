@@ -55,9 +55,9 @@ def test_an_edit_to_an_expert_retrains_its_hosts_and_timed_runs_hold_every_core(
         return dict(re.findall(r"wildcards: .*key=(\w+)\n(?: +threads: (\d+))?", output))
 
     before = threads()
-    assert sorted(before.values()) == [""] * 6 + ["7"] * 2
+    assert sorted(before.values()) == [""] * 27 + ["7"] * 2
     checkout.edit("baselines/anp.py", ".relu()", ".tanh()")
-    assert len(threads().keys() - before.keys()) == 1
+    assert len(threads().keys() - before.keys()) == 8
 
 
 def test_a_fresh_clone_with_methods_in_another_order_trains_nothing(original, checkout):
@@ -90,6 +90,23 @@ def test_settings_put_a_changed_run_into_the_table(made):
     assert "CNP (lr=0.0003)" in output
     assert "rule train" not in output
     assert "CNP (" not in made.snakemake("table1", *TWO_METHODS)
+
+
+def test_a_table_on_validation_tasks_says_so_and_its_report_has_learning_curves(made):
+    (made.root / "curves.yaml").write_text("settings: {all: {scores_per_decade: 1}}")
+    before = set(made.records())
+    config = ["--configfile", "curves.yaml", *TWO_METHODS[:-1], "methods=cnp", "split=validation"]
+    assert "Scored on validation tasks" in made.snakemake("table1", "report", *config)
+    (new,) = set(made.records()) - before
+    assert '"split": "validation"' in new.read_text()
+    page = (made.root / "results/smoke/report.html").read_text()
+    lines = dict(re.findall(r'<summary>([\w -]+) by step.*?points="(.*?)"', page, re.DOTALL))
+    assert {heading: len(line.split()) for heading, line in lines.items()} == {
+        "Training loss": 20,
+        "Held-out MSE": 4,
+        "Held-out log-likelihood": 4,
+    }
+    assert "are not published" in made.snakemake("table1", "publish", *config, succeeds=False)
 
 
 def test_a_deleted_record_is_remade(made):

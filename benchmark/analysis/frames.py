@@ -36,7 +36,8 @@ def scores(manifest: Manifest, spec: Experiment) -> pd.DataFrame:
 
 def scores_of(record: records.Record, spec: Experiment) -> pd.DataFrame:
     rows = matching(table_of(record, records.METRICS), spec.where, record.run.cell.method)
-    rows = rows[rows.metric != records.TRAINING_LOSS]
+    if records.TRAINING_LOSS not in spec.metrics:
+        rows = rows[rows.metric != records.TRAINING_LOSS]
     rows = pd.concat([rows, derived(rows), timings(record), settings(record, spec)])
     last = rows.step.max()
     rows = rows.fillna({"step": last}).astype({"step": int})
@@ -82,8 +83,17 @@ def derived(rows: pd.DataFrame) -> pd.DataFrame:
         [
             mse.assign(metric="rmse", value=np.sqrt(mse.value)),
             log_likelihood.assign(metric="nll", value=-log_likelihood.value),
+            expert_gaps(rows),
         ]
     )
+
+
+def expert_gaps(rows: pd.DataFrame) -> pd.DataFrame:
+    """How much worse ATNP's network is than its GP. Both are scored at the same places."""
+    network, gp = (rows[rows.metric == name] for name in ("network_nll", "gp_nll"))
+    if len(network) != len(gp):  # another method may have only one of these names
+        return network[:0]
+    return network.assign(metric="expert_gap", value=network.value - gp.value.to_numpy())
 
 
 def timings(record: records.Record) -> pd.DataFrame:

@@ -15,11 +15,10 @@ from tqdm import tqdm
 
 from baselines.oracle import Oracle
 from benchmark.config.cells import Cell, assignments
-from benchmark.config.experiments import targets
+from benchmark.config.experiments import wanted_for
 from benchmark.config.options import Options
-from benchmark.errors import choose
 from benchmark.execution.provenance import peak_memory_mb
-from benchmark.planning.planner import TUNE, make_plan
+from benchmark.planning.planner import make_plan
 from benchmark.running import process
 from benchmark.running.batching import chunks
 from benchmark.running.referee import Referee
@@ -42,8 +41,7 @@ class Cost:
 
 
 def missing_runs(target: str, options: Options) -> list[Run]:
-    target = choose("target", target, [*targets(), TUNE])
-    plan = make_plan(options, targets().get(target, [TUNE]))
+    plan = make_plan(options, wanted_for(target))
     for name in plan.obstacles:
         plan.check(name)
     for problem in dict.fromkeys(each for of in plan.missing_data.values() for each in of):

@@ -67,7 +67,7 @@ def plan(
 
 
 @app.command()
-def train(context: typer.Context, key: str, seeds: str, workflow_started: float) -> None:
+def train(context: typer.Context, log: Path, key: str, seeds: str, workflow_started: float) -> None:
     """Train a cell's seeds.
 
     A record older than the workflow is one that the user has asked Snakemake to redo.
@@ -84,7 +84,15 @@ def train(context: typer.Context, key: str, seeds: str, workflow_started: float)
         )
     runs = [Run(cell=cell, seed=int(seed)) for seed in seeds.split("_")]
     print(*(run.command for run in runs), sep="\n", flush=True)
-    for record in execute(runs, planned.options.device, redo_before=workflow_started, wait=True):
+    for record in execute(
+        runs,
+        planned.options.device,
+        redo_before=workflow_started,
+        wait=True,
+        # Only some methods can be captured, so times are taken with none.
+        capture=planned.options.device == "cuda" and cell.key not in planned.keys_with_times(),
+        log_file=log,
+    ):
         print(record)
 
 

@@ -10,7 +10,7 @@ from benchmark.analysis.frames import scores_of
 from benchmark.analysis.statistics import LEVEL, chance_of_difference
 from benchmark.analysis.summary import shown_in
 from benchmark.config.cells import Cell
-from benchmark.config.experiments import Column, Experiment, experiment
+from benchmark.config.experiments import TIMINGS, Column, Experiment, experiment
 from benchmark.config.options import Options
 from benchmark.config.resolving import resolve
 from benchmark.errors import UserError, warn
@@ -20,8 +20,6 @@ from benchmark.store import records
 from benchmark.store.finding import Store
 from benchmark.store.manifests import published_in, still_defined
 from benchmark.store.runs import Run
-
-TIMINGS = ("training_seconds", "seconds_per_step", "time_ratio")
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from benchmark.contracts import Settings
 
 TASKS, METHODS, AGENTS = "benchmark.tasks", "baselines", "baselines.rl"
+YIELDING = {"precision"}  # every method has it, but a task that has one too keeps the name
 
 
 def task_names() -> list[str]:
@@ -112,9 +113,9 @@ def can_be_expert(name: str) -> bool:
 def setting_names(task: str, method: str, expert: str | None = None) -> list[str]:
     of_method = settings_class(method_class(method, task), expert).model_fields
     of_task = settings_class(task_class(task)).model_fields
-    if shared := sorted(of_method.keys() & of_task.keys()):
+    if shared := sorted(of_method.keys() & of_task.keys() - YIELDING):
         raise UserError(f"{method} and {task} both have a setting {shared[0]!r}; rename one.")
-    return [*of_method, *of_task]
+    return list(of_method | of_task)
 
 
 def missing_packages(method: Any) -> list[str]:

@@ -19,7 +19,8 @@ from benchmark.paths import PACKAGE, file_in
 
 EXPERIMENTS = "benchmark.experiments"
 FOLDER = PACKAGE / "experiments"
-EVERYTHING = "all"
+EVERYTHING, TUNE = "all", "tune"
+TIMINGS = ("training_seconds", "seconds_per_step", "time_ratio")
 RESERVED = (EVERYTHING, "help", "train", "train_seeds", "headlines")  # by rules and outputs
 OWN_HEADINGS = ("Variant", "Method", "95% interval", "Paper", "Seeds")
 ROW_FIELDS = ("variant", "method", "task", "budget")
@@ -247,6 +248,10 @@ class Experiment(Layered, BaseModel):
         timing = {"training_seconds" for panel in self.panels if panel.against == "seconds"}
         return {column.metric for column in self.columns} | plotted | timing
 
+    @property
+    def shows_times(self) -> bool:
+        return not self.metrics.isdisjoint(TIMINGS)
+
 
 _on_trial: dict[str, Experiment] = {}
 
@@ -309,3 +314,10 @@ def targets() -> dict[str, list[str]]:
             if name not in found.setdefault(target, []):
                 found[target].append(name)
     return found | {EVERYTHING: names}
+
+
+def wanted_for(target: str) -> list[str]:
+    """What has to be planned for a target that trains: its experiments, or "tune"."""
+    known = targets() | {TUNE: [TUNE]}
+    known |= dict.fromkeys(OF_ALL_EXPERIMENTS, known[EVERYTHING])
+    return known[choose("target", target, known)]

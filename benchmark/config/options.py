@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from benchmark.config import catalog
-from benchmark.config.cells import DEVICES, MAX_SEEDS
+from benchmark.config.cells import DEVICES, MAX_SEEDS, SPLITS
 from benchmark.config.layers import Layer, as_layer
 from benchmark.config.reader import laid_over, read, with_valid_keys
 from benchmark.config.validation import naming, validated
@@ -25,6 +25,7 @@ class Options(BaseModel):
     """How many, counted from seed 0. By default, the experiment's own number."""
     methods: list[str] | None = None
     device: str = "cpu"
+    split: str = "test"
     data_dir: str | None = None
     reuse: list[str] = []
     """Where else records may come from, in order: "published", or folders."""
@@ -54,7 +55,7 @@ def parse(config: Mapping[str, Any], files: Sequence[Path] = ()) -> Options:
 def checked(config: Any) -> dict[str, Any]:
     """The keys that are given, with every name spelled properly."""
     given = with_valid_keys("config key", config, KEYS)
-    for key, valid in (("budget", BUDGETS), ("device", DEVICES)):
+    for key, valid in (("budget", BUDGETS), ("device", DEVICES), ("split", SPLITS)):
         if key in given:
             given[key] = choose(key, given[key], valid)
     if isinstance(given.get("data_dir"), int):  # Snakemake reads a folder named 2024 as a number

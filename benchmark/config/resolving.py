@@ -55,12 +55,17 @@ def resolve(
 
     of_task = catalog.settings_class(catalog.task_class(task))
     of_method = catalog.settings_class(parts[method], expert)
+
+    def of_the_method(values: Mapping[str, Any]) -> Settings:
+        own = {name: value for name, value in values.items() if name not in of_task.model_fields}
+        return _checked(of_method, own, method)
+
     # A host is checked first, as an unfit expert is no fault of the task's file.
-    host_settings = _checked(of_method, wanted, method) if expert else None
+    host_settings = of_the_method(wanted) if expert else None
     with naming(f"{task}.yaml, or a tuned value"):
-        unchanged = _dumped(_checked(of_task, usual, task), _checked(of_method, usual, method))
+        unchanged = _dumped(_checked(of_task, usual, task), of_the_method(usual))
     task_settings = _checked(of_task, wanted, task)
-    method_settings = host_settings or _checked(of_method, wanted, method)
+    method_settings = host_settings or of_the_method(wanted)
     if _dumped(task_settings).get("generated") and budget != "smoke":
         raise UserError("Only the smoke budget may use generated data in place of a data set.")
     problem = catalog.task_class(task)(task_settings)
@@ -169,4 +174,6 @@ def _checked(model: type[Settings], values: Mapping[str, Any], name: str) -> Set
 
 
 def _dumped(*settings: Settings) -> dict[str, Any]:
-    return {k: v for each in settings for k, v in each.model_dump(mode="json").items()}
+    """The values of all, in order. The first to have a name keeps it."""
+    first, *others = (each.model_dump(mode="json") for each in settings)
+    return first | {k: v for each in others for k, v in each.items() if k not in first}

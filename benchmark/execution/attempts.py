@@ -2,7 +2,11 @@
 
 import logging
 import time
+from functools import partial
 from pathlib import Path
+from typing import Any
+
+import torch
 
 from benchmark.config import catalog
 from benchmark.errors import UserError
@@ -18,8 +22,9 @@ log = logging.getLogger("npsuite")
 
 
 class Attempt:
-    def __init__(self, run: Run, device: str) -> None:
+    def __init__(self, run: Run, device: str, capture: bool = True) -> None:
         self.run, self.device = run, device
+        self.fresh_referee = partial(Referee.of, run.cell, run.seed, device, capture)
         if task_of(run.cell).data_digest() != run.cell.data:
             raise UserError(f"The data of {run} have changed since it was planned; start again.")
         self.trace = traces.as_json(run.cell)
@@ -27,7 +32,7 @@ class Attempt:
         self.checkpoint = run.scratch_path(f"{device}.pt")
         self.resumed_from: Path | None = None
         path = Store().find_checkpoint(run, device)
-        self.referee = Referee.of(run.cell, run.seed, device)
+        self.referee = self.fresh_referee()
         if path:
             self.resume(path)
 
@@ -38,7 +43,7 @@ class Attempt:
             log.warning("%s Training %s from step 0 instead.", error, self.run)
         except (KeyError, RuntimeError, ValueError):
             log.warning("%s does not fit today's layers. Training %s anew.", path, self.run)
-            self.referee = Referee.of(self.run.cell, self.run.seed, self.device)
+            self.referee = self.fresh_referee()
         else:
             self.resumed_from = path
             log.info("%s: resuming at step %d.", self.run, self.referee.trainer.step)
@@ -51,19 +56,28 @@ class Attempt:
     def save(self) -> None:
         checkpoints.save(self.checkpoint, self.referee.state_dict() | self.identity)
 
-    def finish(self) -> records.Record:
-        """Score the method, write its weights and the record, and only then drop the checkpoint."""
+    def finish(self, together: int = 1) -> records.Record:
+        """Score the method, write its weights and the record, and only then drop the checkpoint.
+
+        `together` counts the seeds that were trained at once.
+        """
         referee, method = self.referee, self.referee.trainer.method
         started = time.perf_counter()
         tables = tables_of(referee)
-        facts = {
+        threads, is_captured = torch.get_num_threads(), getattr(referee.trainer, "captures", False)
+        flags = " --device cuda" * (self.device == "cuda") + f" --threads {threads}" * (threads > 1)
+        facts: dict[str, Any] = {
             "status": "diverged" if referee.trainer.diverged else "finished",
-            "command": self.run.command + (" --device cuda" if self.device == "cuda" else ""),
+            "command": self.run.command + flags,
             "training_seconds": round(referee.training_seconds, 2),
             "training_seconds_by_step": referee.seconds_by_step,
             "scoring_seconds": round(time.perf_counter() - started, 2),
             **provenance(self.device, referee.task.requires + method.requires),
         }
+        # These decide its time, and are named only where they are not the usual.
+        unusual = {"threads": threads, "seeds_together": together}
+        facts["hardware"] |= {name: count for name, count in unusual.items() if count > 1}
+        facts["hardware"] |= {"captured": True} if is_captured else {}
         record = records.Record(self.run, facts, tables, self.trace)
         if not catalog.is_rl(self.run.cell.task):
             checkpoints.save(self.run.weights_path, {"method": method.state_dict()} | self.identity)

@@ -8,7 +8,7 @@ from functools import reduce
 
 from benchmark.config import catalog
 from benchmark.config.cells import Cell
-from benchmark.config.experiments import experiment
+from benchmark.config.experiments import TUNE, experiment
 from benchmark.config.layers import refuse_unknown
 from benchmark.config.options import Options
 from benchmark.config.validation import naming
@@ -21,8 +21,6 @@ from benchmark.store.finding import Store
 from benchmark.store.manifests import Manifest
 from benchmark.store.origins import record_paths, reused_origins
 from benchmark.store.runs import Run
-
-TUNE = "tune"
 
 
 def make_plan(

@@ -6,8 +6,10 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from benchmark.config.cells import Cell
+from benchmark.config.experiments import experiment
 from benchmark.config.options import Options
 from benchmark.errors import UserError
+from benchmark.store import records
 from benchmark.store.manifests import Manifest
 from benchmark.store.runs import OWN, Run
 
@@ -59,11 +61,33 @@ class Plan(BaseModel):
                 return cell
         raise UserError(f"No table has a run with the key {key}, under these options.")
 
-    def still_holds(self, records: set[str]) -> bool:
+    def keys_with_times(self) -> set[str]:
+        """Of the cells whose times a table shows."""
+        showing = [m for name, m in self.manifests.items() if experiment(name).shows_times]
+        return {row.cell.key for manifest in showing for row in manifest.rows}
+
+    def still_holds(self, paths: set[str], same_data: bool = False) -> bool:
         """Whether planning again would give the same, now that these records are there."""
-        expected = {str(run.record_path) for _, run in self.uses()}
-        is_settled = not (self.reads_data or self.obstacles)  # installing a package can lift one
-        return is_settled and set(self.records_seen) <= records <= {*self.records_seen, *expected}
+        if self.obstacles or (self.reads_data and not same_data):
+            return False  # installing a package can lift an obstacle
+        new = paths - {*self.records_seen, *(str(run.record_path) for _, run in self.uses())}
+        return set(self.records_seen) <= paths and not any(map(self.might_use, new))
+
+    def might_use(self, record_path: str) -> bool:
+        """Whether a record that it did not expect could stand for one of its runs."""
+        try:
+            stored = records.read_at(Path(record_path), OWN).run.cell
+        except UserError:
+            return True
+        return any(
+            (stored.task, stored.method) == (cell.task, cell.method)
+            and stored.settings.items() <= cell.settings.items()
+            for cell in self.cells()
+        )
+
+    def cells(self) -> list[Cell]:
+        rows = [row for manifest in self.manifests.values() for row in manifest.rows]
+        return [each.cell for each in rows] + [each.cell for each in self.trials]
 
     def check(self, target: str) -> None:
         if target in self.obstacles:

@@ -78,13 +78,14 @@ def row_of(spec: Experiment, method: str, options: Options, variant: str) -> Row
         for layer in layers:
             own |= for_method(layer, method, names, expert)
     with naming(spec.path if own or fixed else None):
-        cell = usual = resolve(task, method, budget, own | fixed, reading=reading)
+        cell = usual = resolve(task, method, budget, own | fixed, options.split, reading=reading)
     with naming(", ".join(options.settings_files)):
         custom = for_method(users_settings(task, method, options), method, names)
         if clash := sorted(custom.keys() & fixed.keys()):
             raise UserError(f"{spec.title} varies {clash[0]} itself, so `settings` cannot fix it.")
         if custom:
-            cell = resolve(task, method, budget, own | fixed | custom, reading=reading)
+            wanted = own | fixed | custom
+            cell = resolve(task, method, budget, wanted, options.split, reading=reading)
     changed = differences(cell.settings, usual.settings)
     if "expert" in custom:
         changed["expert"] = expert
@@ -99,14 +100,19 @@ def is_read(spec: Experiment, task: str, method: str, expert: str | None) -> boo
 
 
 def singled_out(spec: Experiment, cell: Cell) -> dict[str, Any]:
-    """What the experiment gives to this method by name, and any extra effort that its task does."""
+    """What the experiment gives to this method by name, and any extra effort that its task does.
+
+    A lower precision is among these, wherever it comes from.
+    """
     unlabelled = set(map(letters, spec.unlabelled))
     found: dict[str, Any] = {}
     for source, shown in ((protocol(cell.task), EFFORT), (spec, cell.settings)):
         for layer in source.layers(cell.budget):
             found = {k: v for k, v in found.items() if k not in among(layer.get(ALL, {}), found)}
             found |= among(layer.get(cell.method, {}), shown)
-    return {name: cell.settings[name] for name in found if letters(name) not in unlabelled}
+    labels = {name: cell.settings[name] for name in found if letters(name) not in unlabelled}
+    is_rounded = cell.method_settings.get("precision") == "bfloat16"
+    return labels | ({"precision": "bfloat16"} if is_rounded else {})
 
 
 def users_settings(task: str, method: str, options: Options) -> Layer:

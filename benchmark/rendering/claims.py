@@ -1,15 +1,24 @@
 """The verdicts on all claims, as a CSV file and as tables."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import pandas as pd
 
-from benchmark.analysis.evidence import VERDICTS
+from benchmark.analysis.evidence import NOT_TESTABLE, VERDICTS
+from benchmark.analysis.timing import timing_caveat
 from benchmark.analysis.verdicts import verdict_on
-from benchmark.config.experiments import experiment, experiment_names
+from benchmark.config.claims import Claim
+from benchmark.config.experiments import TIMINGS, experiment, experiment_names
 from benchmark.rendering.outputs import Results
-from benchmark.rendering.tables import ABSENT, SMOKE_WARNING, Bold, Table, as_csv
+from benchmark.rendering.tables import (
+    ABSENT,
+    SMOKE_WARNING,
+    VALIDATION_WARNING,
+    Bold,
+    Table,
+    as_csv,
+)
 from benchmark.store.manifests import Manifest
 
 PAPERS = {"moenp": "MoE-NP", "atnp": "ATNP"}
@@ -35,29 +44,53 @@ METHOD = (
 
 def verdicts(results: Mapping[str, Results]) -> pd.DataFrame:
     """A row for each claim of each experiment, whether or not it is among the results."""
-    rows = []
-    no_scores = pd.DataFrame(columns=["variant", "method", "seed", "metric", "value"])
-    for name in experiment_names():
-        spec, found = experiment(name), results.get(name)
-        manifest = found.manifest if found else None
-        for reading, claim in spec.claims_by_reading():
-            scores = no_scores.reindex(columns=[*no_scores, *spec.by])
-            if found and has_reading(found.manifest, reading):
-                scores = found.scores
-            row = verdict_on(claim, scores, spec) | {"budget": manifest.budget if manifest else ""}
-            changed = manifest and any(each.custom for each in manifest.rows)
-            notes = [row["note"], BUDGET_NOTES.get(row["budget"], "") if row["seeds"] else ""]
-            notes += ["Some settings were changed."] * bool(changed)
-            row |= {"paper": PAPERS.get(spec.group, spec.group), "claim": claim.says}
-            row |= {"reading": reading, "remark": row["note"]}
-            row.setdefault("in_own_favour", False)
-            row |= {"section": claim.section, "experiment": name, "headline": claim.headline}
-            rows.append(row | {"note": " ".join(filter(None, notes))})
+    rows = [row for name in experiment_names() for row in verdicts_of(name, results.get(name))]
     frame = pd.DataFrame(rows, columns=[*COLUMNS, *DETAILS, "headline", "remark"])
     frame = frame.fillna({"comparison": ""}).astype(
         {"comparisons": "Int64", "seeds_needed": "Int64"}
     )
     return frame.sort_values(["paper", "section"], ascending=[False, True], kind="stable")
+
+
+def verdicts_of(name: str, found: Results | None) -> Iterator[dict[str, Any]]:
+    """One experiment's rows. A `remark` is what the `note` says of that claim alone."""
+    spec = experiment(name)
+    no_scores = pd.DataFrame(columns=["variant", "method", "seed", "metric", "value", *spec.by])
+    budget = found.manifest.budget if found else ""
+    is_changed = bool(found and any(each.custom for each in found.manifest.rows))
+    for reading, claim in spec.claims_by_reading():
+        is_run = found and has_reading(found.manifest, reading)
+        row = verdict_on(claim, found.scores if found and is_run else no_scores, spec)
+        if found and row["seeds"]:
+            row |= limits_of(row, claim, found.manifest)
+        notes = [row["note"], BUDGET_NOTES.get(budget, "") if row["seeds"] else ""]
+        notes += ["Some settings were changed."] * is_changed
+        yield {"in_own_favour": False, **row} | {
+            "paper": PAPERS.get(spec.group, spec.group),
+            "section": claim.section,
+            "experiment": name,
+            "claim": claim.says,
+            "headline": claim.headline,
+            "reading": reading,
+            "budget": budget,
+            "remark": row["note"],
+            "note": " ".join(filter(None, notes)),
+        }
+
+
+def limits_of(row: dict[str, Any], claim: Claim, manifest: Manifest) -> dict[str, Any]:
+    """What changes in a verdict for the way in which its runs were made."""
+    is_on_times = any(place.get("metric") in TIMINGS for place in claim.places())
+    if is_on_times and (caveat := timing_caveat(manifest, experiment(manifest.experiment))):
+        return {
+            "verdict": NOT_TESTABLE,
+            "note": caveat,
+            "seeds_needed": None,
+            "in_own_favour": False,
+        }
+    if manifest.is_on_validation:
+        return {"note": f"{row['note']} {VALIDATION_WARNING}".strip()}
+    return {}
 
 
 def has_reading(manifest: Manifest, reading: str) -> bool:

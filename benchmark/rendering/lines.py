@@ -12,11 +12,13 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, StrMethodFormatter
 
+from benchmark.analysis.frames import at_last_step
 from benchmark.analysis.summary import as_in_the_paper
 from benchmark.config.experiments import Panel, experiment
 from benchmark.rendering import colours
 from benchmark.rendering.outputs import Results
 from benchmark.store.manifests import Manifest, Row
+from benchmark.store.records import TRAINING_LOSS
 
 NOTE = "Lines are means over seeds, and bands their range."
 AXIS = {
@@ -53,7 +55,11 @@ def lines_of(row: Row, panel: Panel, curves: pd.DataFrame) -> Iterator[pd.DataFr
     where = panel.where | {"variant": row.variant, "method": row.cell.method}
     variant = "" if "variant" in panel.where else row.variant
     against = "seconds" if panel.against == "seconds" else panel.condition
-    own = curves[(curves[list(where)] == pd.Series(where)).all(axis="columns")]
+    matches = curves[list(where)] == pd.Series(where)
+    is_loss = (curves.metric == TRAINING_LOSS) & matches.variant & matches.method
+    own = curves[matches.all(axis="columns") | is_loss]  # a loss has no conditions
+    if panel.condition != "step" and "step" not in where:
+        own = at_last_step(own)
     if panel.against == "seconds":
         seconds = own[own.metric == "training_seconds"].set_index("step")["mean"]
         own = own.assign(seconds=own.step.map(seconds))

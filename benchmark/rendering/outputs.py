@@ -9,6 +9,7 @@ import pandas as pd
 
 from benchmark.analysis import frames, summary
 from benchmark.analysis.effort import effort_note
+from benchmark.analysis.timing import timing_caveat
 from benchmark.config.experiments import Experiment, experiment
 from benchmark.rendering.tables import Table, as_csv, budget_note, reuse_note, table
 from benchmark.store.manifests import SUFFIX, Manifest
@@ -30,7 +31,7 @@ def results_of(manifest: Manifest) -> Results:
     spec = experiment(manifest.experiment)
     scores = frames.scores(manifest, spec)
     found = summary.summarise(scores, manifest, spec)
-    notes = [budget_note(manifest), effort_note(manifest, spec)]
+    notes = [budget_note(manifest), effort_note(manifest, spec), timing_caveat(manifest, spec)]
     reused = {(row.variant, row.cell.method): len(manifest.reused_in(row)) for row in manifest.rows}
     if any(reused.values()):
         notes.append(reuse_note(manifest))

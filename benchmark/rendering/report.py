@@ -11,8 +11,10 @@ import pandas as pd
 
 from benchmark.config.experiments import experiment
 from benchmark.config.protocols import protocol
+from benchmark.errors import letters
 from benchmark.rendering import claims
 from benchmark.rendering.outputs import Results
+from benchmark.rendering.sparklines import HEIGHT, WIDTH, sparklines
 from benchmark.rendering.tables import Bold, origin_name
 from benchmark.store import records
 from benchmark.store.manifests import Row
@@ -37,6 +39,8 @@ def page(
         tally=claims.tally(verdicts),
         caveat=claims.caveat(verdicts),
         method=claims.METHOD,
+        width=WIDTH,
+        height=HEIGHT,
         shown=results.keys(),
         sections=[section(each, pictures.get(each.manifest.experiment)) for each in in_order],
     )
@@ -57,12 +61,13 @@ def section(results: Results, picture: bytes | None) -> dict[str, Any]:
         (name, reading.says)
         for task in spec.tasks.values()
         for name, reading in protocol(task).readings.items()
-        if name in spec.readings
+        if letters(name) in map(letters, spec.readings)
     ]
     return {
         "table": results.table,
         "readings": list(dict.fromkeys(readings)),
         "picture": picture and base64.b64encode(picture).decode(),
+        "curves": sparklines(manifest),
         "departures": list(dict.fromkeys([*spec.departures, *departures])),
         "cells": [provenance(row, results) for row in manifest.rows if not row.needs],
     }

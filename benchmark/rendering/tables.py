@@ -14,6 +14,7 @@ from benchmark.store.manifests import Manifest
 
 ABSENT = "–"
 SMOKE_WARNING = "Smoke budget: this only tests the workflow, and its numbers mean nothing."
+VALIDATION_WARNING = "Scored on validation tasks, not on the test."
 FREE_TEXT = ("variant", "line", "paper", "claim", "section")  # columns of CSV files
 LATEX_SIGNS = {
     "\\": r"\textbackslash{}",
@@ -133,10 +134,10 @@ def is_reported(column: Column, experiment: Experiment) -> bool:
 
 
 def budget_note(manifest: Manifest) -> str:
-    if manifest.budget != "smoke":
-        return f"{manifest.budget.title()} budget."
     generated = any(row.cell.task_settings.get("generated") for row in manifest.rows)
-    return SMOKE_WARNING + " Its images are generated, not real." * generated
+    note = SMOKE_WARNING if manifest.budget == "smoke" else f"{manifest.budget.title()} budget."
+    note += " Its images are generated, not real." * generated
+    return note + f" {VALIDATION_WARNING}" * manifest.is_on_validation
 
 
 def reuse_note(manifest: Manifest) -> str:

@@ -6,17 +6,12 @@ import torch
 from torch import Tensor
 
 from benchmark.contracts import Learner, Method
-from benchmark.errors import UserError
 from benchmark.rl_contracts import Agent
 from benchmark.running.rl.training import RLTrainer
 from benchmark.running.training import Trainer
 
 WARM_UP_UPDATES = 3  # real updates, which allocate Adam's state and cuBLAS's workspace
-
-
-def require(device: str) -> None:
-    if device == "cuda" and not torch.cuda.is_available():
-        raise UserError(f"The device is cuda, but PyTorch {torch.__version__} finds no GPU.")
+FINDS_GENERATORS = torch.__version__ >= "2.14"  # in a capture. Before, they had to be named.
 
 
 class Captured:
@@ -28,12 +23,13 @@ class Captured:
     method: Learner
     data: torch.Generator
 
-    def __init__(self, *arguments: Any) -> None:
+    def __init__(self, *arguments: Any, capture: bool = True) -> None:
         self.cuda_stream = torch.cuda.Stream()
         self.graph: torch.cuda.CUDAGraph | None = None
         self.eager_updates = 0
         with torch.cuda.stream(self.cuda_stream):
             self.eager.__init__(*arguments, device="cuda")
+        self.captures = capture and self.method.capturable
 
     @property
     def eager(self) -> Any:
@@ -45,13 +41,14 @@ class Captured:
             self.eager.advance()
 
     def update(self) -> Tensor:
-        if not self.method.capturable or self.eager_updates < WARM_UP_UPDATES:
+        if not self.captures or self.eager_updates < WARM_UP_UPDATES:
             self.eager_updates += 1
             return self.eager.update()
         if self.graph is None:
             self.graph = torch.cuda.CUDAGraph()
             for generator in (self.data, self.method.noise):
-                if generator.device.type == "cuda":  # simulators are reset from the host
+                # Simulators are reset from the host.
+                if generator.device.type == "cuda" and not FINDS_GENERATORS:
                     self.graph.register_generator_state(generator)
             with torch.cuda.graph(self.graph, stream=self.cuda_stream):  # records, runs nothing
                 self.captured_loss = self.eager.update()

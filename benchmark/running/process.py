@@ -2,6 +2,7 @@
 
 import ctypes
 import platform
+from typing import Any
 
 import numpy as np
 import torch
@@ -9,11 +10,14 @@ import torch
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
 
 
-def configure() -> None:
-    torch.set_num_threads(1)  # sums in another order would make results depend on the core count
+def configure(threads: int = 1) -> None:
+    torch.set_num_threads(threads)  # more would sum in another order, and so change the last bits
     np.finfo(np.float32), np.finfo(np.float64)  # cached now, or NumPy warns of the next line
     torch.set_flush_denormal(True)  # a saturated gate makes denormals, and CPUs crawl on them
     torch.distributions.Distribution.set_default_validate_args(False)  # NaN is a result here
+    cudnn: Any = torch.backends.cudnn
+    cudnn.conv.fp32_precision = cudnn.rnn.fp32_precision = "ieee"  # by default it rounds to TF32
+    cudnn.deterministic = True
     if platform.libc_ver()[0] == "glibc":
         # By default each update hands its activations back to the kernel and faults them in again.
         mallopt = ctypes.CDLL(None).mallopt

@@ -19,16 +19,28 @@ class Referee:
     scorer: Scorer | RLScorer
 
     def __init__(
-        self, task: Any, method: Any, settings: Any, task_name: str, seed: int, device: str = "cpu"
+        self,
+        task: Any,
+        method: Any,
+        settings: Any,
+        task_name: str,
+        seed: int,
+        device: str = "cpu",
+        capture: bool = True,
     ) -> None:
         self.task = task
         self.stream = (task_name, seed)  # the method is no part of it, so all see the same data
         arguments = task, method, settings, self.stream
+        on_gpu = device == "cuda"
         if isinstance(task, RLTask):
-            self.trainer = (CudaRLTrainer if device == "cuda" else RLTrainer)(*arguments)
+            self.trainer = (
+                CudaRLTrainer(*arguments, capture=capture) if on_gpu else RLTrainer(*arguments)
+            )
             self.scorer = RLScorer(task, self.trainer.method, self.stream)
         else:
-            self.trainer = (CudaTrainer if device == "cuda" else Trainer)(*arguments)
+            self.trainer = (
+                CudaTrainer(*arguments, capture=capture) if on_gpu else Trainer(*arguments)
+            )
             self.scorer = Scorer(task, self.trainer.method, self.stream, task.split)
         self.unscored = sorted(self.trainer.scored_steps)
         self.progress: list[Row] = []
@@ -37,8 +49,8 @@ class Referee:
         self.seconds_by_step: dict[str, float] = {}
 
     @classmethod
-    def of(cls, cell: Cell, seed: int, device: str = "cpu") -> Self:
-        return cls(*build(cell), cell.task, seed, device)
+    def of(cls, cell: Cell, seed: int, device: str = "cpu", capture: bool = True) -> Self:
+        return cls(*build(cell), cell.task, seed, device, capture)
 
     def advance(self) -> None:
         """Take the scores that are due, and then one step of training."""
@@ -72,11 +84,12 @@ class Referee:
             *({"step": trainer.steps, "metric": k, "value": v} for k, v in self.sizes().items()),
             *self.progress,
             *({"step": step, **row} for step in self.unscored for row in scores),
-            *(
-                {"step": step, "metric": "training_loss", "value": loss}
-                for step, loss in trainer.losses.items()
-            ),
+            *self.losses(),
         ]
+
+    def losses(self) -> list[Row]:
+        logged = self.trainer.losses.items()
+        return [{"step": step, "metric": "training_loss", "value": loss} for step, loss in logged]
 
     def sizes(self) -> dict[str, int]:
         parameters = self.trainer.method.parameters()

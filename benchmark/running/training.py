@@ -33,12 +33,15 @@ class Trainer:
         self.method.noise = generator(*stream, "noise", device=device)
         self.draw_batch = task.sampler(self.data)
         self.keeps_padding = device == "cuda" and method.capturable
+        is_rounded = getattr(settings, "precision", None) == "bfloat16"
+        self.precision = torch.autocast(device, torch.bfloat16, is_rounded, cache_enabled=False)
 
         parameters = list(self.method.parameters())
         self.steps = task.settings.steps if parameters else 0
         self.scored_steps = log_spaced(self.steps, task.settings.scores_per_decade)
         self.step = 0
         self.losses: dict[int, float] = {}
+        self.latest_loss: Tensor | None = None
         self.lr = torch.tensor(settings.lr, device=device)  # a captured update reads it in place
         self.method.share_trained = self.share_trained = torch.zeros((), device=device)
         self.optimizer = Adam(
@@ -59,14 +62,16 @@ class Trainer:
             self.method.settings.lr * (1 + math.cos(math.pi * self.step / self.steps)) / 2
         )
         self.share_trained.fill_(self.step / self.steps)
-        loss = self.update()
+        self.latest_loss = loss = self.update()
         self.step += 1
         if self.step % math.ceil(self.steps / LOGGED_LOSSES) == 0 or self.step == self.steps:
             self.losses[self.step] = loss.item()
 
     def update(self) -> Tensor:
         batch = self.draw_batch()
-        return self.method.update(batch if self.keeps_padding else unpadded(batch), self.optimizer)
+        batch = batch if self.keeps_padding else unpadded(batch)
+        with self.precision:
+            return self.method.update(batch, self.optimizer)
 
     def synchronize(self) -> None:
         """Wait until the updates so far are done. On the CPU they always are."""

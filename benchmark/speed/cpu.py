@@ -1,9 +1,10 @@
-"""Comparisons on one CPU thread. Updates are on 16 Acrobot tasks of 100 points, with Adam."""
+"""Comparisons on one CPU thread. Most updates are on 16 Acrobot tasks of 100 points."""
 
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
@@ -12,6 +13,7 @@ from gymnasium.envs.classic_control import AcrobotEnv
 
 from benchmark.config.resolving import resolve
 from benchmark.contracts import Batch
+from benchmark.planning.rows import cell_in
 from benchmark.running.building import build
 from benchmark.running.seeding import generator
 from benchmark.running.training import Trainer, unpadded
@@ -48,9 +50,19 @@ def results() -> Iterator[Result]:
         for sizes, settings in (("encoder of 3 × 128", WIDE_ENCODER), ("Table 1's networks", {})):
             update = Update(method, 50, **settings)
             yield over_floor(f"{update.trainer.method.label} update, {sizes}", update)
+    yield from map(on_the_gp_benchmark, ("tnp", "anp", "convcnp"))
     yield acrobot()
     yield command("Dry run of `all`, in an empty folder", "10 s", "make", "all", "--dry-run")
     yield command("`npsuite --help`", "0.5 s", "--help")
+
+
+def on_the_gp_benchmark(method: str) -> Result:
+    """An update on a batch of the benchmark's mean sizes: 24 context points, and 14 targets."""
+    cell = cell_in("gp_benchmark", method, "standard", None, {})
+    sizes = {"training_context": (24, 24), "points": 38, "fewest_targets": 14}
+    trainer = Trainer(*build(cell.but(task_settings=cell.task_settings | sizes)), ("speed", 0))
+    update = partial(trainer.method.update, unpadded(trainer.draw_batch()), trainer.optimizer)
+    return over_floor(f"{cell.label} update, GP benchmark", update, target=None)
 
 
 def maml(width: int, context: int, target: float) -> Result:

@@ -3,49 +3,39 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-import torch
-
+from benchmark.config.cells import Cell
 from benchmark.config.resolving import resolve
-from benchmark.running.building import build
-from benchmark.running.devices import CudaRLTrainer, CudaTrainer
+from benchmark.running.referee import Referee
 from benchmark.running.rl.training import RLTrainer
 from benchmark.running.training import Trainer
-from benchmark.speed.timing import Result, faster, side_by_side
+from benchmark.speed.timing import ROUNDS, Result, faster, side_by_side
 
-UPDATES = 50
 TARGETS = {1: 8, 10: 30}  # by the number of seeds
 
 
-def results() -> Iterator[Result]:
+def results(
+    device: str = "cuda", budget: str = "standard", updates: int = 50, rounds: int = ROUNDS
+) -> Iterator[Result]:
+    """The other arguments let a machine without a GPU check that this code still runs."""
+
+    def compared(cell: Cell, seeds: int) -> Result:
+        captured = [Referee.of(cell, seed, device).trainer for seed in range(seeds)]
+        eager = [Referee.of(cell, 0, device, capture=False).trainer]
+        works = (partial(train, trainers, updates) for trainers in (captured, eager))
+        ours, theirs = side_by_side(*works, rounds=rounds)
+        work = f"{cell.label} update, {seeds} at a time"
+        return faster(work, ours / updates / seeds, "eager", theirs / updates, TARGETS[seeds])
+
     for method in ("cnp", "moe_np", "maml"):
-        cell = resolve("acrobot", method, overrides={"steps": 10**8})
-        eager = [Trainer(*build(cell), ("speed", 0), "cuda")]
-        for seeds, target in TARGETS.items():
-            captured = [CudaTrainer(*build(cell), ("speed", seed)) for seed in range(seeds)]
-            ours, theirs = side_by_side(partial(train, captured), partial(train, eager))
-            work = f"{cell.label} update, {seeds} at a time"
-            yield faster(work, ours / UPDATES / seeds, "eager", theirs / UPDATES, target)
-    yield soft_actor_critic()
+        cell = resolve("acrobot", method, budget, {"steps": 10**8})
+        yield from (compared(cell, seeds) for seeds in TARGETS)
+    # More updates to an iteration than are timed, so that no collection is.
+    yield compared(resolve("point_robot", "pearl", budget, {"updates": 10**7, "steps": 10**8}), 1)
 
 
-def soft_actor_critic() -> Result:
-    """Time SAC's update.
-
-    It has more updates to an iteration than are timed, so that no collection is.
-    """
-    cell = resolve("point_robot", "pearl", overrides={"updates": 10**7})
-    trainers = [
-        CudaRLTrainer(*build(cell), ("speed", 0)),
-        RLTrainer(*build(cell), ("speed", 0), "cuda"),
-    ]
-    ours, theirs = side_by_side(*(partial(train, [trainer]) for trainer in trainers))
-    return faster(
-        "PEARL update, 1 at a time", ours / UPDATES, "eager", theirs / UPDATES, TARGETS[1]
-    )
-
-
-def train(trainers: Sequence[Trainer | RLTrainer]) -> None:
-    for _ in range(UPDATES):
+def train(trainers: Sequence[Trainer | RLTrainer], updates: int) -> None:
+    for _ in range(updates):
         for trainer in trainers:
             trainer.advance()
-    torch.cuda.synchronize()
+    for trainer in trainers:
+        trainer.synchronize()

@@ -7,13 +7,14 @@ import torch
 from tabulate import tabulate
 from tqdm import tqdm
 
+from benchmark.execution.hardware import require
 from benchmark.execution.provenance import hardware
-from benchmark.running import devices, process
+from benchmark.running import process
 from benchmark.speed import cpu, gpu, rl
 
 
 def report(device: str) -> str:
-    devices.require(device)
+    require(device)
     process.configure()
     results = gpu.results() if device == "cuda" else chain(cpu.results(), rl.results())
     rows = [astuple(result) for result in tqdm(results, "Measuring", disable=None, leave=False)]

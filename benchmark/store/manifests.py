@@ -85,6 +85,10 @@ class Manifest(BaseModel):
     def runs(self) -> list[Run]:
         return [run for row in self.rows for run in self.runs_of(row)]
 
+    @property
+    def is_on_validation(self) -> bool:
+        return any(row.cell.split == "validation" for row in self.rows)
+
     def reused_in(self, row: Row) -> list[Run]:
         return [] if self.home else [run for run in self.runs_of(row) if run.origin != OWN]
 

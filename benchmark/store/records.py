@@ -51,10 +51,9 @@ class Record:
         rows = rows_of(self.tables[METRICS])
         last_step = rows[0]["step"]
         for row in rows:
-            metric, value, step = row.pop("metric"), float(row.pop("value")), row.pop("step")
-            if metric != TRAINING_LOSS and step == last_step:
-                conditions = "".join(f", {name} {level}" for name, level in row.items() if level)
-                lines.append(f"  {metric}{conditions}: {value:.6g}")
+            if row["metric"] != TRAINING_LOSS and row["step"] == last_step:
+                conditions = "".join(f", {k} {level}" for k, level in conditions_of(row).items())
+                lines.append(f"  {row['metric']}{conditions}: {float(row['value']):.6g}")
         return "\n".join(lines)
 
 
@@ -111,6 +110,11 @@ def as_csv(rows: list[dict[str, Any]]) -> str:
 
 def rows_of(text: str) -> list[dict[str, str]]:
     return list(csv.DictReader(io.StringIO(text)))
+
+
+def conditions_of(row: dict[str, Any]) -> dict[str, Any]:
+    """Those that apply to a row of metrics."""
+    return {k: v for k, v in row.items() if k not in ("step", "metric", "value") and v != ""}
 
 
 def _checksum(text: str) -> str:

@@ -54,5 +54,9 @@ class Run(BaseModel):
         return self.folder / "checkpoints" / f"{self.name}.{suffix}"
 
     @property
+    def log_path(self) -> Path:
+        return self.folder / "logs" / f"{self.name}.log"
+
+    @property
     def command(self) -> str:
         return self.cell.command(str(self.seed))

@@ -46,6 +46,10 @@ class Wiring(Request):
         timed = [m for n, m in self.plan.manifests.items() if experiments.experiment(n).timed]
         return {run.cell.key for manifest in timed for run in manifest.runs}
 
+    @cached_property
+    def keys_with_times(self) -> set[str]:
+        return self.plan.keys_with_times()
+
     def training_threads(self, wildcards: Any) -> int:
         """The cores that a job holds. A timed run uses one, but holds all so that it runs alone."""
         is_alone = wildcards.key in self.timed_keys and self.workflow.local_exec
@@ -68,9 +72,10 @@ class Wiring(Request):
                 grouped.append(run)
             else:
                 inputs.append(str(run.record_path))
+        lone_keys = self.keys_with_times if self.options.device == "cuda" else self.timed_keys
         for cell, of_cell in groupby(grouped, lambda run: run.cell):
             seeds = [str(run.seed) for run in of_cell]
-            per_job = 1 if cell.key in self.timed_keys else SEEDS_TOGETHER["cuda"]
+            per_job = 1 if cell.key in lone_keys else SEEDS_TOGETHER["cuda"]
             # The time is in the path, so a flag that a killed workflow left means nothing.
             folder = self.results / "jobs" / cell.task / cell.method
             ending = f"{cell.key}-{self.started * 1000:.0f}.done"
@@ -148,6 +153,10 @@ class Wiring(Request):
 
     def publishing_inputs(self, _: Any) -> list[str]:
         with reported():
+            if self.options.split != "test":
+                raise UserError(
+                    "Scores on validation tasks are for choosing, and are not published."
+                )
             if not self.to_publish:
                 raise UserError(
                     "No experiment is finished with these options. "

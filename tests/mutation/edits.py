@@ -66,7 +66,12 @@ CHANGING = [
     Edit("baselines/moe_np.py", "misfit + gate_kl", "misfit", "acrobot moe_np"),
     Edit("baselines/reptile.py", "initial - adapted", "2 * initial - adapted", "gp_curves reptile"),
     Edit("baselines/atnp.py", "GATE_MEMORY = 100", "GATE_MEMORY = 200", "gp_curves atnp"),
-    Edit("baselines/blocks/attention.py", " ** -0.5)", " ** -0.5 / 2)", "gp_curves anp"),
+    Edit(
+        "baselines/blocks/attention.py",
+        "attention(query, key",
+        "attention(query / 2, key",
+        "gp_curves anp",
+    ),
     Edit(
         "baselines/blocks/variational.py",
         "kl_divergence(posterior, prior)",
@@ -138,7 +143,7 @@ HARMLESS = [
     Edit("baselines/moe_np.py", "misfit + gate_kl", "gate_kl + misfit", "acrobot moe_np"),
     Edit("baselines/moe_np.py", 'found = {"', 'found = {"p": log_p.sum(0), "', "acrobot moe_np"),
     Edit("baselines/blocks/likelihoods.py", "y).square()", "y).pow(2)", "acrobot cavia"),
-    Edit("baselines/blocks/attention.py", "key.mT", "key.transpose(-1, -2)", "gp_curves anp"),
+    Edit("baselines/blocks/attention.py", "spare)) > 0", "spare)).bool()", "gp_curves anp"),
     Edit("baselines/rl/cores/sac.py", "future", "later_value", "point_robot pearl"),
     Edit(f"{TASKS}/acrobot.py", "dt / 2 * k1", "0.5 * dt * k1", "acrobot cnp"),
     Edit(f"{TASKS}/acrobot.py", "Field(33, ge=2, le=1000)", "Field(33, le=5000)", "acrobot np"),

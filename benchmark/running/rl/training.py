@@ -41,6 +41,7 @@ class RLTrainer:
         self.scored_steps = {self.steps * n // scores for n in range(scores)} - {self.steps}
         self.updates = self.updates_due = 0
         self.losses: dict[int, float] = {}
+        self.latest_loss: Tensor | None = None
 
     @property
     def step(self) -> int:
@@ -64,7 +65,7 @@ class RLTrainer:
         if not self.updates_due:
             self.collect()
             return
-        loss = self.update()
+        self.latest_loss = loss = self.update()
         self.updates += 1
         self.updates_due -= 1
         if not self.updates_due:  # the log keeps the last loss of each twentieth of the run

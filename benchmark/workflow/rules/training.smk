@@ -1,4 +1,5 @@
 GROUP = "{task}/{method}/seeds{seeds}-{key}-{launch}"
+TRAIN = "{wiring.job:q} train {log:q} {wildcards.key}"
 
 
 wildcard_constraints:
@@ -20,7 +21,7 @@ rule train:
     resources:
         **wiring.training_resources,
     run:
-        shell("{wiring.job:q} train {wildcards.key} {wildcards.seed} {wiring.started} &> {log:q}")
+        shell(TRAIN + " {wildcards.seed} {wiring.started} &> {log:q}")
 
 
 rule train_seeds:
@@ -33,4 +34,4 @@ rule train_seeds:
     resources:
         **wiring.training_resources,
     run:
-        shell("{wiring.job:q} train {wildcards.key} {wildcards.seeds} 0 &> {log:q}")
+        shell(TRAIN + " {wildcards.seeds} 0 &> {log:q}")
