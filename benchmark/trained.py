@@ -1,14 +1,7 @@
 """Trained supervised models, for prediction on your own points."""
 
 import warnings
-from dataclasses import dataclass
 from typing import Any
-
-import numpy as np
-import torch
-from numpy.typing import ArrayLike, NDArray
-from torch import Tensor
-from torch.distributions import Distribution
 
 from benchmark.config import catalog
 from benchmark.config.cells import Cell, assignments
@@ -16,13 +9,12 @@ from benchmark.config.experiments import targets
 from benchmark.config.layers import among
 from benchmark.config.protocols import protocol
 from benchmark.config.resolving import differences, resolve
-from benchmark.contracts import Method, Points, Shapes
 from benchmark.errors import UserError, choose
+from benchmark.models.forecasts import Forecast
+from benchmark.models.model import Model, examples_of, restored
 from benchmark.planning.data import StoredData
 from benchmark.planning.rows import cell_in
-from benchmark.running.building import build
-from benchmark.running.scoring import mean_of
-from benchmark.running.seeding import generator, global_stream, testing
+from benchmark.running.process import plain_torch
 from benchmark.store import checkpoints
 from benchmark.store.finding import Store, Weights
 from benchmark.store.runs import Run
@@ -30,55 +22,30 @@ from benchmark.store.runs import Run
 __all__ = ["Forecast", "Model", "load"]
 
 
-@dataclass(frozen=True)
-class Forecast:
-    mean: NDArray[np.float64]
-    """(points, y)"""
-    sd: NDArray[np.float64] | None
-    """The same, or None for a method that gives only a point estimate."""
-
-
-@dataclass(frozen=True)
-class Model:
-    method: Method
-    """The PyTorch module, for batches of tasks and for `diagnose`."""
-    shapes: Shapes
-    stream: tuple[str, int]
-    older_code: bool = False
-    """Whether it was trained by code that behaved differently from today's."""
-
-    def predict(self, context_x: ArrayLike, context_y: ArrayLike, x: ArrayLike) -> Forecast:
-        """One task's y at x. Arrays have a row for each point, or are flat if it is one number."""
-        given = (
-            rows("context_x", context_x, self.shapes.x),
-            rows("context_y", context_y, self.shapes.y),
-        )
-        if given[0].shape[1] != given[1].shape[1]:
-            raise UserError("context_x and context_y must have the same number of points.")
-        with testing(self.method, self.stream):
-            prediction = self.method.predict(Points.of(*given), rows("x", x, self.shapes.x))
-        sd = prediction.stddev[0].double().numpy() if isinstance(prediction, Distribution) else None
-        return Forecast(mean_of(prediction)[0].double().numpy(), sd)
-
-
 def load(task: str, method: str, seed: int = 0, budget: str = "standard", **settings: Any) -> Model:
     """The model of a run that was made in this folder, named as `npsuite run` names it.
 
     `task` may instead name an experiment, whose settings then apply; give `variant` if it has any.
     """
-    cells = cells_named(task, method, budget, settings)
+    with plain_torch():
+        cells = cells_named(task, method, budget, settings)
+        return model_from(*weights_for(cells, seed, settings), seed)
+
+
+def weights_for(cells: list[Cell], seed: int, named: dict[str, Any]) -> tuple[Weights, Cell]:
+    """The weights of the first cell that has any, today's settings before earlier defaults."""
     if catalog.is_rl(cells[0].task) or cells[0].method == "oracle":
         raise UserError("Only trained methods of supervised tasks can be loaded.")
     store, data = Store(), StoredData()
     for cell in map(data.attached, cells):
         if weights := store.find_weights(cell, seed):
-            return model_from(weights, cell, seed)
+            return weights, cell
     for cell in map(data.attached, cells):
-        then = as_it_was(cell, seed, settings, store)
+        then = as_it_was(cell, seed, named, store)
         if then and (weights := store.find_weights(then, seed)):
             changes = " ".join(assignments(differences(then.settings, cell.settings)))
-            warnings.warn(f"{weights.path} has earlier defaults: {changes}.", stacklevel=2)
-            return model_from(weights, then, seed)
+            warnings.warn(f"{weights.path} has earlier defaults: {changes}.", stacklevel=3)
+            return weights, then
     run = Run(cell=cells[0], seed=seed)
     raise UserError(
         f"There are no weights of {run} here. Make them: {run.command} --force\n"
@@ -112,12 +79,9 @@ def cells_named(name: str, method: str, budget: str, settings: dict[str, Any]) -
 
 
 def model_from(weights: Weights, cell: Cell, seed: int) -> Model:
-    problem, method_class, method_settings = build(cell)
-    stream = (cell.task, seed)
-    with global_stream(*stream, "weights"):  # so that the caller's random numbers are spared
-        made = method_class(method_settings, problem.shapes)
+    stored, examples = checkpoints.load(weights.path)["method"], examples_of(cell)
     try:
-        made.load_state_dict(checkpoints.load(weights.path)["method"])
+        model = restored(cell, seed, stored, weights.older_code, examples)
     except RuntimeError as error:
         raise UserError(
             f"{weights.path} was made by older code, whose layers had other names or sizes. "
@@ -125,17 +89,4 @@ def model_from(weights: Weights, cell: Cell, seed: int) -> Model:
         ) from error
     if weights.older_code:
         warnings.warn(f"{weights.path} was made by older code.", stacklevel=3)
-    made.noise = generator(*stream, "noise")
-    return Model(made, problem.shapes, stream, weights.older_code)
-
-
-def rows(name: str, values: ArrayLike, width: int) -> Tensor:
-    """The values as a batch of one task: (1, points, width)."""
-    found = torch.tensor(np.asarray(values, np.float32))
-    if found.ndim == 1 and width == 1:
-        found = found.unsqueeze(1)
-    if found.ndim != 2 or found.shape[1] != width or not len(found):
-        raise UserError(f"{name} must have shape (points, {width}), not {tuple(found.shape)}.")
-    if not found.isfinite().all():
-        raise UserError(f"{name} holds a value that is not finite.")
-    return found.unsqueeze(0)
+    return model

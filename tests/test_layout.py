@@ -10,7 +10,7 @@ LAYERS = [
     ["__main__"],
     ["cli", "trained"],
     ["commands"],
-    ["checks", "speed", "workflow"],
+    ["checks", "models", "speed", "workflow"],
     ["planning"],
     ["rendering"],
     ["analysis"],

@@ -59,13 +59,13 @@ def test_the_shipped_choices_come_from_todays_trials():
         metric = protocol(task).tuning_under(reading).metric
         stored = yaml.safe_load(path.read_text())
         tried = [{k: v for k, v in trial.items() if k != metric} for trial in stored["trials"]]
-        assert tried == protocol(task).trials_of(method, reading)
+        assert tried == protocol(task).tuning_under(reading).trials_of(method)
         assert chosen(task, method, reading) == stored["chosen"] in tried
 
 
 def test_no_shipped_choice_among_eight_trials_is_at_the_edge_of_its_range():
     for task, method, reading in tuned():
-        if len(tried := protocol(task).trials_of(method, reading)) >= 8:
+        if len(tried := protocol(task).tuning_under(reading).trials_of(method)) >= 8:
             assert not at_an_edge(chosen(task, method, reading), tried), (task, method, reading)
 
 

@@ -82,7 +82,7 @@ def evidence_for(claim: Claim, scores: pd.DataFrame, spec: Experiment) -> Eviden
 
 def unmet_needs(claim: Claim, scores: pd.DataFrame, spec: Experiment) -> Iterator[str]:
     """A sentence for each precondition that fails, naming the control that shows it."""
-    settings = [{k: v for k, v in own.items() if k != "method"} for own in expanded(claim.of)]
+    settings = expanded({name: value for name, value in claim.of.items() if name != "method"})
     for need in claim.needs:
         failing = [place for place in settings if not is_met(need, place, scores, spec)]
         if failing:

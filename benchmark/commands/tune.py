@@ -27,7 +27,7 @@ def choose_settings(trials: list[tuple[str, Run]]) -> None:
         if not scores:
             print(f"{method} gives no {tuning.metric}, so it is not tuned on {task}.")
             continue
-        tried = protocol(task).trials_of(method, reading)
+        tried = tuning.trials_of(method)
         finite = [index for index, value in enumerate(scores) if math.isfinite(value)]
         if not finite:
             raise UserError(f"Every trial of {method} diverged; change its trials in {task}.yaml.")

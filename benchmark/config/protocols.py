@@ -43,6 +43,11 @@ class Tuning(Criterion):
     methods: list[MethodName]
     trials: Trials
 
+    def trials_of(self, method: str) -> list[dict[str, Any]]:
+        if not (trials := self.trials.get(method) or self.trials.get(ALL)):
+            raise UserError(f"There are no trials for {method}, and none under `all`.")
+        return trials
+
 
 class Reading(BaseModel):
     """One way to fill a paper's gaps, for every method of a comparison."""
@@ -92,15 +97,21 @@ class Protocol(Layered, BaseModel):
 
     @model_validator(mode="after")
     def check_equal_effort(self) -> Self:
-        owners = [each for each in (self.tuning, *self.readings.values()) if each]
-        if len({len(trials) for each in owners for trials in each.trials.values()}) > 1:
+        if len(set(map(len, self.searches))) > 1:
             raise ValueError("every method must have the same number of trials")
         return self
 
+    @property
+    def searches(self) -> list[list[dict[str, Any]]]:
+        """Every list of trials, whatever its method and reading."""
+        owners = [each for each in (self.tuning, *self.readings.values()) if each]
+        return [trials for each in owners for trials in each.trials.values()]
+
     def tuning_under(self, reading: str) -> Tuning:
         assert self.tuning is not None
-        criterion = self.readings[reading].tuned_by if reading else None
-        return self.tuning.model_copy(update=dict(criterion or {}))
+        own = self.readings.get(reading, Reading(says=""))
+        trials = {"trials": self.tuning.trials | own.trials}
+        return self.tuning.model_copy(update=dict(own.tuned_by or {}) | trials)
 
     def layer_of(self, reading: str) -> Layer:
         return self.readings[reading].settings if reading in self.readings else {}
@@ -108,17 +119,7 @@ class Protocol(Layered, BaseModel):
     @property
     def tuned_names(self) -> set[str]:
         """The settings that any trial chooses."""
-        groups = [each.trials for each in (self.tuning, *self.readings.values()) if each]
-        return {
-            name for by in groups for trials in by.values() for trial in trials for name in trial
-        }
-
-    def trials_of(self, method: str, reading: str = "") -> list[dict[str, Any]]:
-        owners = [each for each in (self.tuning, self.readings.get(reading)) if each]
-        offered = {name: trials for each in owners for name, trials in each.trials.items()}
-        if not (trials := offered.get(method) or offered.get(ALL)):
-            raise UserError(f"There are no trials for {method}, and none under `all`.")
-        return trials
+        return {name for trials in self.searches for trial in trials for name in trial}
 
     def settings_owner(self, method: str) -> str:
         return self.same_settings_as.get(method, method)

@@ -43,7 +43,7 @@ def trials_on(task: str, method: str, budget: str, tuning: Tuning) -> Iterator[t
             read = untuned(reading=reading).settings
             if reading and read == plain and not protocol(task).readings[reading].tuned_by:
                 continue
-            for trial in protocol(task).trials_of(method, reading):
+            for trial in protocol(task).tuning_under(reading).trials_of(method):
                 if clash := among(trial, differences(read, plain)):
                     raise UserError(f"{reading} fixes {min(clash)}, so a trial cannot choose it.")
                 yield reading, untuned(trial | fixed, "validation", reading=reading)

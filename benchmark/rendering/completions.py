@@ -30,7 +30,9 @@ def points_of(results: Results) -> pd.DataFrame:
     """The examples of seed 0, so that nobody picks the picture, and the next seeds' experts."""
     examples = frames.examples(results.manifest)
     has_map = examples.reindex(columns=["expert"]).expert.notna()
-    is_fullest = examples.context == examples.context.max()
+    is_fullest = examples.context == examples.groupby(["variant", "method"]).context.transform(
+        "max"
+    )
     return examples[(examples.seed == 0) | (has_map & is_fullest & (examples.seed < MAPPED_SEEDS))]
 
 

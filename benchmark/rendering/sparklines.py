@@ -30,14 +30,15 @@ class Sparkline:
 
 def sparklines(manifest: Manifest) -> dict[str, list[Sparkline]]:
     """By heading. Held-out scores are left out where the experiment itself shows their course."""
-    spec, found = experiment(manifest.experiment), defaultdict(list)
+    spec = experiment(manifest.experiment)
+    found: dict[str, list[Sparkline]] = defaultdict(list)
     shows_course = not {"step", "window"}.isdisjoint(spec.by)
     for row in manifest.rows:
         label = ", ".join(filter(None, [row.label, row.variant]))
         of_seeds = [learning_curves(records.read(run), spec.where) for run in manifest.runs_of(row)]
         for metric in [records.TRAINING_LOSS] if shows_course else HEADINGS:
-            if curves := [finite(each[metric]) for each in of_seeds if metric in each]:
-                found[HEADINGS[metric]] += [drawn(label, curves)] if any(curves) else []
+            if any(curves := [finite(each.get(metric, {})) for each in of_seeds]):
+                found[HEADINGS[metric]].append(drawn(label, list(filter(None, curves))))
     return found
 
 

@@ -34,5 +34,10 @@ def joined(first: Evaluation, *others: Evaluation) -> Evaluation:
     """All the tasks of evaluations of equal shape."""
     if not others:
         return first
-    parts = zip(*(vars(each.points).values() for each in (first, *others)), strict=True)
-    return Evaluation(Points(*map(torch.cat, parts)), first.context_size)
+    return Evaluation(concatenated([each.points for each in (first, *others)]), first.context_size)
+
+
+def concatenated(sets: list[Points], dim: int = 0) -> Points:
+    """More tasks, or along dimension 1 more points."""
+    parts = zip(*((each.x, each.y, each.mask) for each in sets), strict=True)
+    return Points(*(torch.cat(part, dim) for part in parts))

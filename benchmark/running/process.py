@@ -2,6 +2,8 @@
 
 import ctypes
 import platform
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -23,3 +25,20 @@ def configure(threads: int = 1) -> None:
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(M_MMAP_THRESHOLD, 32 << 20)
         mallopt(M_TRIM_THRESHOLD, 256 << 20)
+
+
+@contextmanager
+def plain_torch() -> Iterator[None]:
+    """PyTorch as it starts, whatever modes and defaults a calling program has chosen."""
+    callers_dtype, is_on_cpu = torch.get_default_dtype(), torch.get_default_device().type == "cpu"
+    torch.set_default_dtype(torch.float32)
+    try:
+        with (
+            torch.inference_mode(False),
+            torch.enable_grad(),
+            torch.autocast("cpu", enabled=False),
+            nullcontext() if is_on_cpu else torch.device("cpu"),  # it slows every operation
+        ):
+            yield
+    finally:
+        torch.set_default_dtype(callers_dtype)

@@ -25,7 +25,7 @@ def global_stream(*key: str | int) -> Iterator[None]:
 @contextmanager
 def testing(method: Learner, stream: tuple[str, int]) -> Iterator[None]:
     """Give every test the same noise, and leave the training stream where it was."""
-    training_noise = method.noise
+    training_noise, was_training = method.noise, method.training
     method.noise = generator(*stream, "prediction", device=training_noise.device.type)
     method.eval()
     try:
@@ -33,4 +33,4 @@ def testing(method: Learner, stream: tuple[str, int]) -> Iterator[None]:
             yield
     finally:
         method.noise = training_noise
-        method.train()
+        method.train(was_training)

@@ -1,8 +1,8 @@
 """Taking today's trace of a cell, and comparing a stored trace with it."""
 
 import json
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -15,6 +15,7 @@ from benchmark.config.sources import digest, module_named, source_digest
 from benchmark.errors import UserError, refuse_newer, warn
 from benchmark.files import write_atomically
 from benchmark.paths import CACHE
+from benchmark.running.process import plain_torch
 from benchmark.running.seeding import global_stream
 from benchmark.store.replay import format_1, literals, rl, supervised
 from benchmark.store.replay.readings import Readings, agree
@@ -109,20 +110,8 @@ def readings_of(part: str, cell: Cell, version: int = FORMAT) -> Readings:
 def _probed(probe: Callable[[Cell], Readings], cell: Cell, cached: Path) -> Readings:
     with suppress(OSError, ValueError):
         return json.loads(cached.read_bytes())
-    with _undisturbed():
+    with plain_torch(), global_stream("replay"):  # a probe and its caller must not meet
         readings = probe(cell)
     with suppress(UserError):  # a model can be loaded from a folder that is read-only
         write_atomically({cached: json.dumps(readings)})
     return readings
-
-
-@contextmanager
-def _undisturbed() -> Iterator[None]:
-    """Keep a probe and the caller's state of PyTorch from changing each other."""
-    with (
-        torch.inference_mode(False),
-        torch.enable_grad(),
-        rl.default_dtype(torch.float32),
-        global_stream("replay"),
-    ):
-        yield

@@ -1,0 +1,53 @@
+"""Every run's scores, as one tidy frame."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from benchmark.config.cells import assignments
+from benchmark.errors import UserError, warn
+from benchmark.paths import BUDGETS, PUBLISHED
+from benchmark.store import records
+from benchmark.store.runs import OWN, folder_of
+
+OF_A_RUN = ["task", "method", "seed", "budget", "split", "changes", "key", "origin", "status"]
+OF_A_SCORE = ["step", "last_step", "metric", "value"]
+
+
+def results() -> pd.DataFrame:
+    """A row for each score of each run, those made in this folder and those that are shipped.
+
+    Further columns hold the conditions of a score, such as `context`, where it has any.
+    """
+    frame = pd.DataFrame([row for record in all_records() for row in rows_of(record)])
+    frame = frame.reindex(columns=list(dict.fromkeys([*OF_A_RUN, *OF_A_SCORE, *frame])))
+    for condition in frame.columns[len(OF_A_RUN + OF_A_SCORE) :]:
+        levels = frame[condition].dropna().unique()
+        if pd.notna(pd.to_numeric(levels, errors="coerce")).all():
+            frame[condition] = pd.to_numeric(frame[condition])
+    return frame
+
+
+def all_records() -> Iterator[records.Record]:
+    for origin, budget in [*((OWN, budget) for budget in BUDGETS), (PUBLISHED, "")]:
+        for path in sorted(folder_of(origin, budget).glob("runs/*/*/seed*-*/record.json")):
+            try:
+                yield records.read_at(path, origin)
+            except UserError as error:
+                warn(f"{error} It is left out.")
+
+
+def rows_of(record: records.Record) -> Iterator[dict[str, Any]]:
+    run, rows = record.run, records.rows_of(record.tables[records.METRICS])
+    of_run = run.cell.model_dump(include={"task", "method", "budget", "split"}) | {
+        "seed": run.seed,
+        "changes": " ".join(assignments(run.cell.changes)),
+        "key": run.cell.key,
+        "origin": run.origin or "own",
+        "status": record.facts["status"],
+    }
+    for row in rows:
+        score = {"step": int(row["step"]), "metric": row["metric"], "value": float(row["value"])}
+        is_last = row["step"] == rows[0]["step"]
+        yield records.conditions_of(row) | of_run | score | {"last_step": is_last}

@@ -1,0 +1,1 @@
+"""Trained models as users call them: arrays in, forecasts out."""

@@ -1,0 +1,24 @@
+"""Trained neural processes and the benchmark's results, from Python. See docs/python.md."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from benchmark.analysis.all_runs import results
+    from benchmark.errors import UserError
+    from benchmark.trained import Forecast, Model, load
+
+__all__ = ["Forecast", "Model", "UserError", "load", "results"]
+
+_HOMES = {"results": "benchmark.analysis.all_runs", "UserError": "benchmark.errors"}
+
+
+def __getattr__(name: str) -> Any:
+    """Import each name on first use, so that `results` does without PyTorch."""
+    if name not in __all__:
+        raise AttributeError(f"module 'npsuite' has no attribute {name!r}")
+    return getattr(import_module(_HOMES.get(name, "benchmark.trained")), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
