@@ -8,8 +8,12 @@ dependencies:
   - gymnasium>=1.0
   - mujoco-python>=3.6,<5 # pyproject.toml gives the reasons
   - imageio # gymnasium's MuJoCo environments import it
+  - openpyxl
   - pandas
+  - pyarrow # that of pip loads a C++ library which breaks SciPy here
+  - safetensors
   - seaborn
+  - statsmodels
   # learn2learn needs these three
   - numpy<2
   - torchvision

@@ -34,7 +34,7 @@ class TNPSettings(MethodSettings):
 
 
 class Layer(nn.Module):
-    """Every token attends to those of the context, and to no other."""
+    """Tokens attend to those that are `seen`, where the mask allows it."""
 
     def __init__(self, settings: TNPSettings) -> None:
         super().__init__()
@@ -63,13 +63,21 @@ class TNP(Method):
         return -query.mean(self.predict(batch.context, query.x).log_prob(query.y)).mean()
 
     def predict(self, context: Points, x: Tensor) -> Distribution:
-        unlabelled = nn.functional.pad(x, (0, context.y.shape[-1]))  # y = 0
-        tokens = self.embedding(torch.cat([context.pairs, unlabelled], dim=1))
+        return self.density(self.encode(context.pairs, x, context.mask.unsqueeze(1)))
+
+    def encode(self, labelled: Tensor, x: Tensor, sees: Tensor) -> Tensor:
+        """The last tokens of x. `sees` (tasks, 1 or tokens, labelled) masks their attention."""
+        count = labelled.shape[1]
+        blank = nn.functional.pad(x, (0, labelled.shape[-1] - x.shape[-1]))  # y = 0
+        tokens = self.embedding(torch.cat([labelled, blank], dim=1))
         for layer in self.layers:
-            seen = tokens[:, : context.slots].contiguous()
-            if layer is self.layers[-1]:  # nothing reads what it would make of the context
-                tokens = tokens[:, context.slots :].contiguous()
-            tokens = layer(tokens, seen, context.mask)
+            seen = tokens[:, :count].contiguous()
+            if layer is self.layers[-1]:  # nothing reads what it would make of the labelled
+                tokens, sees = tokens[:, count:].contiguous(), sees[:, -x.shape[1] :]
+            tokens = layer(tokens, seen, sees)
+        return tokens
+
+    def density(self, tokens: Tensor) -> Distribution:
         mean, log_sd = self.head(tokens).chunk(2, dim=-1)
         normal = Normal(mean, self.settings.min_sd + log_sd.exp(), validate_args=False)
         return Independent(normal, 1, validate_args=False)

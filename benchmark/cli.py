@@ -13,7 +13,7 @@ from benchmark.commands.console import launch
 from benchmark.config import reader
 from benchmark.config.cells import DEVICES, MAX_SEEDS
 from benchmark.errors import UserError, choose
-from benchmark.paths import use_data_dir
+from benchmark.paths import BUDGETS, use_data_dir
 
 if TYPE_CHECKING:
     from benchmark.config.options import Options
@@ -34,6 +34,18 @@ Methods = Annotated[str | None, Option(help="Names, separated by commas.")]
 Reuse = Annotated[str | None, Option(help="published, or folders of results, separated by commas.")]
 ConfigFiles = Annotated[list[Path] | None, Option(help="The workflow's config file.")]
 TargetBudget = Annotated[str | None, Option(help="smoke, standard or paper.  [default: standard]")]
+Changes = Annotated[
+    list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a setting.")
+]
+Table = Annotated[
+    Path, Argument(help="CSV, TSV, Parquet or xlsx, with a row for each measurement.")
+]
+Group = Annotated[str, Option(help="The column that says which series a row belongs to.")]
+Inputs = Annotated[list[str], Option("--x", help="The input columns, separated by commas.")]
+Outputs = Annotated[list[str], Option("--y", help="The output columns, likewise.")]
+Forecast = Annotated[
+    bool, Option("--forecast", help="Predict a group's later rows from its earlier ones.")
+]
 
 
 @app.command()
@@ -42,9 +54,7 @@ def run(
     method: str,
     seed: Annotated[str, Option(help="A seed, a range such as 0-4, or a list such as 0,3.")] = "0",
     budget: Budget = "standard",
-    changes: Annotated[
-        list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a setting.")
-    ] = None,
+    changes: Changes = None,
     reading: Annotated[str, Option(help="One of the task's readings of a paper.")] = "",
     device: Device = "cpu",
     data_dir: DataDir = None,
@@ -76,6 +86,61 @@ def make(
     from benchmark.commands.make import make
 
     make(arguments or [])
+
+
+@app.command()
+def compare(
+    file: Table,
+    group: Group,
+    x: Inputs,
+    y: Outputs,
+    methods: Methods = None,
+    forecast: Forecast = False,
+    name: Annotated[str | None, Option(help="Of its outputs.  [default: the file's stem]")] = None,
+    budget: Budget = "standard",
+    cores: Annotated[int, Option(min=1, help="How many runs at once.")] = os.cpu_count() or 1,
+) -> None:
+    """Cross-validate methods on your own table of related series."""
+    budget = choose("budget", budget, BUDGETS)
+
+    from benchmark.commands.compare import compare
+    from benchmark.tabular.columns import Roles
+
+    compare(file, Roles.of(group, x, y), forecast, methods, name, budget, cores)
+
+
+@app.command()
+def fit(
+    file: Table,
+    group: Group,
+    x: Inputs,
+    y: Outputs,
+    out: Annotated[Path, Option(help="The model's file.")],
+    method: str = "tnp",
+    forecast: Forecast = False,
+    budget: Budget = "standard",
+    seed: Annotated[int, Option(min=0)] = 0,
+    changes: Changes = None,
+) -> None:
+    """Train one method on all the groups of your table, and save it."""
+    settings = parse_assignments(changes or [])
+
+    from benchmark.commands.fit import fit
+    from benchmark.tabular.columns import Roles
+
+    fit(file, Roles.of(group, x, y), out, method, budget, forecast, seed, settings)
+
+
+@app.command()
+def predict(
+    model: Annotated[Path, Argument(help="A file that `fit` saved.")],
+    file: Table,
+    out: Annotated[Path, Option(help="The same table, with its predictions.")],
+) -> None:
+    """Predict the empty outputs of a table, each from the other rows of its group."""
+    from benchmark.commands.fit import predict
+
+    predict(model, file, out)
 
 
 @app.command("list")
@@ -126,6 +191,23 @@ def status(
     from benchmark.commands.status import report
 
     print(report(target, options))
+
+
+@app.command()
+def rescore(
+    target: str,
+    budget: TargetBudget = None,
+    seeds: Seeds = None,
+    methods: Methods = None,
+    data_dir: DataDir = None,
+    configfile: ConfigFiles = None,
+) -> None:
+    """Add the scores that your finished runs of a target lack, from their weights."""
+    options = options_of(configfile, budget=budget, seeds=seeds, methods=methods, data_dir=data_dir)
+
+    from benchmark.commands.rescore import rescore
+
+    rescore(target, options)
 
 
 @app.command()

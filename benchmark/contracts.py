@@ -3,7 +3,7 @@
 Methods import nothing else from `benchmark`.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from typing import Any, ClassVar, Literal, Self, TypeAlias
@@ -157,6 +157,8 @@ class Method(Learner):
     settings: MethodSettings
     share_trained: Tensor | float = 1.0
     """The share of the steps taken so far, for schedules. The referee sets it in place."""
+    is_fitted_at_once: ClassVar[bool] = False
+    """Whether it takes a single `update`, on the task's whole `training_set`."""
 
     def __init__(self, settings: Any, shapes: Shapes) -> None:
         super().__init__(settings)
@@ -178,8 +180,15 @@ class Method(Learner):
         raise NotImplementedError(f"{type(self).__name__} defines neither `loss` nor `update`.")
 
     def predict(self, context: Points, x: Tensor) -> Prediction:
-        """Predict y at x (tasks, points, x). Gradients are off."""
+        """Predict y at each x (tasks, points, x), whatever the others are. Gradients are off."""
         raise NotImplementedError(f"{type(self).__name__} does not define `predict`.")
+
+    def predict_in_turn(self, context: Points, target: Points) -> Distribution | None:
+        """A joint density, as each target's distribution given the context and earlier targets.
+
+        Without one, the referee calls `predict` on a context that grows by a target at a time.
+        """
+        return None
 
     def diagnose(self, context: Points, target: Points) -> dict[str, Tensor]:
         """Internals for figures, each (tasks, points, ...). No prediction is scored from them.
@@ -205,6 +214,10 @@ class Evaluation:
     """Whether to score each task with another task's context as well."""
     diagnostics: bool = False
     """Whether to record the means of the method's diagnostics."""
+    task_names: Sequence[str] | None = field(default=None, kw_only=True)
+    """If the tasks have names, the record keeps the scores of each."""
+    output_units: Mapping[str, float] | None = field(default=None, kw_only=True)
+    """What 1 stands for in each output, by name. Each is then scored alone, in its own units."""
 
     @property
     def context(self) -> Points:
@@ -218,6 +231,8 @@ class TaskSettings(Settings):
     """Tasks in an update."""
     scores_per_decade: int = Field(0, ge=0, le=100)
     """If not 0, score at step 0 and then this many times per tenfold of steps."""
+    jointly_scored: int = Field(32, ge=0, le=1_000_000)
+    """Held-out tasks, the first of each test, on which the joint log-likelihood is taken."""
 
 
 class Problem:
@@ -257,6 +272,14 @@ class Task(Problem):
     def evaluations(self, generator: Generator) -> Iterator[Evaluation]:
         """What to score. The generator differs between validation tasks and test tasks."""
         raise NotImplementedError
+
+    def stopping_evaluations(self, generator: Generator) -> Iterator[Evaluation]:
+        """Optionally, tasks that are neither trained on nor tested. Training is stopped by them."""
+        return iter(())
+
+    def training_set(self, generator: Generator) -> Points | None:
+        """Optionally, all its training tasks. Without them, some batches stand in."""
+        return None
 
     def example(self, generator: Generator) -> Evaluation | None:
         """Points at which the record keeps the predictions themselves, for a figure."""

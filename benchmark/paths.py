@@ -16,6 +16,7 @@ RESULTS, FIGURES = Path("results"), Path("figures")
 PUBLISHED = "published"
 SHIPPED = followed(PACKAGE / PUBLISHED)
 """The published results that come with the package."""
+EXAMPLE_TABLE = PACKAGE / "examples" / "gapminder.tsv"
 CACHE = Path(".snakemake/npsuite")
 """Plans, traces of today's code, and decoded images. Deleting it loses no result."""
 PROJECT = ("benchmark", "baselines")
@@ -26,6 +27,11 @@ PLUGIN_FOLDERS = {
     "benchmark.tasks": "tasks",
     "benchmark.experiments": "experiments",
 }
+ADDED_NAMES = {
+    *("bnp", "context_mean", "gp", "mixed_model", "tnp_a", "tnp_nd", "told_aim"),
+    *("atnp_fig4_fixed", "atnp_fig5_fixed", "atnp_table2_fixed", "gapminder_example"),
+}
+"""Ours since the first release. A plug-in may have had one first, so it keeps that name."""
 BUDGETS = ("smoke", "standard", "paper")
 DATA_DIR_VARIABLE = "NPSUITE_DATA_DIR"
 
@@ -42,7 +48,9 @@ def folders_of(package: str, root: Path = SOURCE_ROOT) -> list[Path]:
 
 
 def file_in(package: str, name: str, root: Path = SOURCE_ROOT) -> Path | None:
-    return next(filter(Path.is_file, (folder / name for folder in folders_of(package, root))), None)
+    paths = [folder / name for folder in folders_of(package, root)]
+    is_yielded = name.rpartition(".")[0] in ADDED_NAMES
+    return next(filter(Path.is_file, reversed(paths) if is_yielded else paths), None)
 
 
 def data_dir() -> Path:

@@ -1,7 +1,8 @@
 """Trained supervised models, for prediction on your own points."""
 
 import warnings
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, overload
 
 from benchmark.config import catalog
 from benchmark.config.cells import Cell, assignments
@@ -19,16 +20,38 @@ from benchmark.store import checkpoints
 from benchmark.store.finding import Store, Weights
 from benchmark.store.runs import Run
 
+if TYPE_CHECKING:
+    from benchmark.models.fitted import FittedModel
+
 __all__ = ["Forecast", "Model", "load"]
 
 
-def load(task: str, method: str, seed: int = 0, budget: str = "standard", **settings: Any) -> Model:
+@overload
+def load(task: str | Path) -> "FittedModel": ...
+@overload
+def load(
+    task: str, method: str, seed: int = 0, budget: str = "standard", **settings: Any
+) -> Model: ...
+def load(
+    task: str | Path,
+    method: str | None = None,
+    seed: int = 0,
+    budget: str = "standard",
+    **settings: Any,
+) -> "Model | FittedModel":
     """The model of a run that was made in this folder, named as `npsuite run` names it.
 
     `task` may instead name an experiment, whose settings then apply; give `variant` if it has any.
+    Alone, it is the path of a model that `fit` made.
     """
+    if method is None:
+        from benchmark.models.fitted import from_file  # which imports pandas
+
+        if str(task) in catalog.task_names() and not Path(task).is_file():
+            raise UserError(f"Name a method too, as in load({task!r}, 'cnp').")
+        return from_file(Path(task))
     with plain_torch():
-        cells = cells_named(task, method, budget, settings)
+        cells = cells_named(str(task), method, budget, settings)
         return model_from(*weights_for(cells, seed, settings), seed)
 
 

@@ -6,11 +6,18 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from benchmark.analysis.all_runs import results
     from benchmark.errors import UserError
+    from benchmark.models.fitted import FittedModel
+    from benchmark.models.fitting import fit
     from benchmark.trained import Forecast, Model, load
 
-__all__ = ["Forecast", "Model", "UserError", "load", "results"]
+__all__ = ["FittedModel", "Forecast", "Model", "UserError", "fit", "load", "results"]
 
-_HOMES = {"results": "benchmark.analysis.all_runs", "UserError": "benchmark.errors"}
+_HOMES = {
+    "results": "benchmark.analysis.all_runs",
+    "UserError": "benchmark.errors",
+    "fit": "benchmark.models.fitting",
+    "FittedModel": "benchmark.models.fitted",
+}
 
 
 def __getattr__(name: str) -> Any:

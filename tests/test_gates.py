@@ -10,8 +10,8 @@ from baselines.blocks.gates import Gate, GateSettings
 from benchmark.checks import checks_in, methods
 from benchmark.checks.miniatures import SmallMethod, make_batch, reseeded
 from benchmark.config import catalog
+from benchmark.running.gate_scores import experts_in_use
 from benchmark.running.referee import Referee
-from benchmark.running.scoring import experts_in_use
 from benchmark.running.seeding import generator
 from benchmark.store import records
 

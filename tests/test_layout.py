@@ -19,7 +19,7 @@ LAYERS = [
     ["running"],
     ["config"],
     ["tasks"],
-    ["datasets", "environments"],
+    ["datasets", "environments", "tabular"],
     ["rl_contracts"],
     ["contracts", "files"],
     ["__init__", "errors", "paths"],

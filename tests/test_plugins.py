@@ -102,7 +102,7 @@ def test_a_loaded_model_predicts_what_its_run_was_scored_on(folder, method):
     attempt.finish()
     evaluation = next(attempt.referee.task.evaluations(generator("any")))
     context, points = evaluation.context, evaluation.points
-    _, expected = next(attempt.referee.scorer.predictions(evaluation, context, points))
+    _, expected = next(attempt.referee.scorer.predictor.predictions(evaluation, context, points))
     forecast = load("mixture_curve", method, budget="smoke").predict(
         context.x[0, :, 0].tolist(), context.y[0].numpy(), points.x[0]
     )

@@ -10,8 +10,9 @@ from benchmark.checks.miniatures import SHAPES
 from benchmark.config.resolving import resolve
 from benchmark.contracts import Evaluation, Method, MethodSettings, Points, Task, TaskSettings
 from benchmark.running import batching
+from benchmark.running.gate_scores import assignment_accuracy
 from benchmark.running.referee import Referee
-from benchmark.running.scoring import Scorer, assignment_accuracy
+from benchmark.running.scoring import Scorer
 from benchmark.running.seeding import generator
 from benchmark.store.replay.generated import Functions
 

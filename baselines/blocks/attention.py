@@ -22,14 +22,17 @@ class Attention(nn.Module):
         self.norm = nn.LayerNorm(width)
 
     def forward(self, queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> Tensor:
-        """Queries (tasks, m, width); keys and values (tasks, n, width); their mask (tasks, n)."""
+        """Queries (tasks, m, width); keys and values (tasks, n, width).
+
+        The mask of the keys is (tasks, n), or (tasks, m, n) if each query sees others.
+        """
         query, key, value = (
             projected.unflatten(-1, (self.heads, -1)).transpose(1, 2)
             for projected in (self.query(queries), self.key(keys), self.value(values))
         )
         # A GPU's fused kernel sums its gradients in an order that varies.
         attend = fused_attention if self.fused and query.is_cpu else attention
-        found = attend(query, key, value, mask[:, None, None])
+        found = attend(query, key, value, mask.reshape(len(mask), 1, -1, mask.shape[-1]))
         return self.norm(queries + self.output(found.transpose(1, 2).flatten(2)))
 
 

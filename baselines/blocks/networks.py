@@ -43,12 +43,17 @@ class ConditionedMLP(nn.Module):
         self.first = nn.Linear(x + z, sizes[0])
         self.rest = MLP(*sizes, last_bias=last_bias)
 
-    def forward(self, x: Tensor, z: Tensor) -> Tensor:
-        """x (tasks, points, x) and z (..., tasks, z) give (..., tasks, points, outputs)."""
+    def forward(self, x: Tensor, z: Tensor, added: Tensor | None = None) -> Tensor:
+        """x (tasks, points, x) and z (..., tasks, z) give (..., tasks, points, outputs).
+
+        Anything `added` (..., tasks, width) joins the first layer.
+        """
         x_weight, z_weight = self.first.weight.split(self.split, dim=1)
         per_point = nn.functional.linear(x, x_weight)
         per_task = nn.functional.linear(z, z_weight, self.first.bias).unsqueeze(-2)
-        has_draws = z.ndim > 2 and x.shape[:-2] == z.shape[-2:-1]
+        if added is not None:
+            per_task = per_task + added.unsqueeze(-2)
+        has_draws = per_task.ndim > 3 and x.shape[:-2] == z.shape[-2:-1]
         if has_draws and x.is_cpu and not torch.is_grad_enabled():
             return self.in_blocks(per_point, per_task)
         return self.from_parts(per_point, per_task)

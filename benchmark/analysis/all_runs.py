@@ -1,5 +1,6 @@
 """Every run's scores, as one tidy frame."""
 
+import io
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,11 +16,14 @@ OF_A_RUN = ["task", "method", "seed", "budget", "split", "changes", "key", "orig
 OF_A_SCORE = ["step", "last_step", "metric", "value"]
 
 
-def results() -> pd.DataFrame:
+def results(by_task: bool = False) -> pd.DataFrame:
     """A row for each score of each run, those made in this folder and those that are shipped.
 
     Further columns hold the conditions of a score, such as `context`, where it has any.
+    With `by_task`, a row is instead one held-out task of one run, with a column for each score.
     """
+    if by_task:
+        return scores_by_task()
     frame = pd.DataFrame([row for record in all_records() for row in rows_of(record)])
     frame = frame.reindex(columns=list(dict.fromkeys([*OF_A_RUN, *OF_A_SCORE, *frame])))
     for condition in frame.columns[len(OF_A_RUN + OF_A_SCORE) :]:
@@ -27,6 +31,18 @@ def results() -> pd.DataFrame:
         if pd.notna(pd.to_numeric(levels, errors="coerce")).all():
             frame[condition] = pd.to_numeric(frame[condition])
     return frame
+
+
+def scores_by_task() -> pd.DataFrame:
+    frames = [pd.DataFrame(columns=[*OF_A_RUN, "held_out_task"])]
+    for record in all_records():
+        path, kept = record.run.by_task_path, record.tables.get(records.BY_TASK)
+        if kept or path.exists():
+            rows = pd.read_csv(
+                io.StringIO(kept) if kept else path, converters={"held_out_task": str}
+            )
+            frames.append(rows.assign(**about(record)))
+    return pd.concat(frames, ignore_index=True).infer_objects()
 
 
 def all_records() -> Iterator[records.Record]:
@@ -38,15 +54,19 @@ def all_records() -> Iterator[records.Record]:
                 warn(f"{error} It is left out.")
 
 
-def rows_of(record: records.Record) -> Iterator[dict[str, Any]]:
-    run, rows = record.run, records.rows_of(record.tables[records.METRICS])
-    of_run = run.cell.model_dump(include={"task", "method", "budget", "split"}) | {
+def about(record: records.Record) -> dict[str, Any]:
+    run = record.run
+    return run.cell.model_dump(include={"task", "method", "budget", "split"}) | {
         "seed": run.seed,
         "changes": " ".join(assignments(run.cell.changes)),
         "key": run.cell.key,
         "origin": run.origin or "own",
         "status": record.facts["status"],
     }
+
+
+def rows_of(record: records.Record) -> Iterator[dict[str, Any]]:
+    of_run, rows = about(record), records.rows_of(record.tables[records.METRICS])
     for row in rows:
         score = {"step": int(row["step"]), "metric": row["metric"], "value": float(row["value"])}
         is_last = row["step"] == rows[0]["step"]

@@ -8,7 +8,8 @@ from benchmark.checks import NotApplicableError
 from benchmark.checks.inspection import assert_capturable, assert_imports_only_contracts
 from benchmark.checks.miniatures import SmallMethod, make_batch, reseeded
 from benchmark.contracts import Batch, Method, Points
-from benchmark.running.scoring import Scorer, point_scores
+from benchmark.running.point_scores import point_scores
+from benchmark.running.scoring import Scorer
 from benchmark.running.seeding import generator
 from benchmark.running.training import Trainer, unpadded
 from benchmark.store.replay.generated import Functions
@@ -27,6 +28,20 @@ def step(method: Method, batch: Batch) -> list[Tensor]:
     return [method.update(batch, optimizer), *method.parameters()]
 
 
+def require_steps(small: SmallMethod) -> None:
+    if small.contestant.is_fitted_at_once or not list(small.made().parameters()):
+        raise NotApplicableError("it is not trained by steps")
+
+
+def in_turn(method: Method, context: Points, target: Points) -> Tensor:
+    """The mean and the sd of each target given those before it, as (tasks, points, 2 × y)."""
+    with torch.no_grad():
+        chain = reseeded(method).eval().predict_in_turn(context, target)
+    if chain is None:
+        raise NotApplicableError("it has no joint density of its own")
+    return torch.cat([chain.mean, chain.stddev], dim=-1)
+
+
 def trained(trainer: Trainer) -> Trainer:
     while not trainer.finished:
         trainer.advance()
@@ -38,9 +53,27 @@ def check_a_task_alone_and_in_a_batch_get_the_same_prediction(small: SmallMethod
     assert_close(scores(method, context[1:2], target[1:2]), scores(method, context, target)[1:2])
 
 
-def check_a_target_does_not_depend_on_other_targets(small: SmallMethod) -> None:
+def check_a_marginal_does_not_depend_on_other_targets(small: SmallMethod) -> None:
     method, context, target = small.made(), small.points(), small.points(seed=1)
     assert_close(scores(method, context, target[:, 4:5]), scores(method, context, target)[:, 4:5])
+
+
+def check_a_joint_density_sees_only_the_labels_before_each_target(small: SmallMethod) -> None:
+    method, context, target = small.made(), small.points(), small.points(seed=1)
+    expected = in_turn(method, context, target)
+    for slot in range(target.slots):
+        y = target.y + 3 * (torch.arange(target.slots) >= slot).unsqueeze(-1)
+        found = in_turn(method, context, Points(target.x, y, target.mask))
+        assert_close(
+            found[:, : slot + 1], expected[:, : slot + 1], msg=f"target {slot} sees too much"
+        )
+
+
+def check_padding_does_not_change_a_joint_density(small: SmallMethod) -> None:
+    method, context, target = small.made(), small.points(), small.points(seed=1)
+    is_real = torch.arange(target.slots) % 3 > 0
+    padded = in_turn(method, context.masked(is_real), target.masked(is_real))
+    assert_close(padded[:, is_real], in_turn(method, context[:, is_real], target[:, is_real]))
 
 
 def check_shuffling_or_padding_the_context_changes_nothing(small: SmallMethod) -> None:
@@ -64,12 +97,14 @@ def check_predicting_leaves_it_unchanged(small: SmallMethod) -> None:
 
 def check_one_context_point_is_enough(small: SmallMethod) -> None:
     method = small.made()
-    found = step(method, unpadded(make_batch(small.points(), context=1)))
+    is_trained = bool(list(method.parameters()))
+    found = step(method, unpadded(make_batch(small.points(), context=1))) if is_trained else []
     found.append(scores(method, small.points(count=1), small.points()))
     assert all(values.isfinite().all() for values in found), "a value is not finite"
 
 
 def check_padding_does_not_change_an_update(small: SmallMethod) -> None:
+    require_steps(small)
     padded = Batch.split(small.points(), (2, 11), generator("split"))
     trimmed = unpadded(padded)
     assert trimmed.context.slots < padded.context.slots
@@ -78,12 +113,14 @@ def check_padding_does_not_change_an_update(small: SmallMethod) -> None:
 
 
 def check_every_parameter_is_trained(small: SmallMethod) -> None:
+    require_steps(small)
     _, *after = step(small.made(), make_batch(small.points()))
     for (name, old), new in zip(small.made().named_parameters(), after, strict=True):
         assert (new - old).abs().max() > 1e-13, f"{name} does not change"
 
 
 def check_training_improves_the_score(small: SmallMethod) -> None:
+    require_steps(small)
     trainer = small.trainer(steps=60)
     scorer = Scorer(Functions(small.shapes), trainer.method, ("test", 0), "test")
 
@@ -101,6 +138,7 @@ def check_training_improves_the_score(small: SmallMethod) -> None:
 
 
 def check_the_seed_alone_decides_training(small: SmallMethod) -> None:
+    require_steps(small)
     first = trained(small.trainer()).losses
     state = torch.manual_seed(123).get_state()
     assert trained(small.trainer()).losses == first, "draw random numbers from self.noise"
@@ -109,6 +147,7 @@ def check_the_seed_alone_decides_training(small: SmallMethod) -> None:
 
 
 def check_saved_state_holds_all_that_training_needs(small: SmallMethod) -> None:
+    require_steps(small)
     interrupted, resumed, whole = (small.trainer(steps=4) for _ in range(3))
     interrupted.advance()
     resumed.load_state_dict(interrupted.state_dict())

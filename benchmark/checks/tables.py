@@ -107,6 +107,8 @@ def keep_one_of_each_condition(task: Task) -> None:
         for each in kinds.values():
             groups = None if each.groups is None else each.groups[:2]
             is_plain = type(each) is Evaluation  # a subclass may hold more for each task
-            yield replace(each, points=each.points[:2], groups=groups) if is_plain else each
+            names = each.task_names and each.task_names[:2]
+            few = replace(each, points=each.points[:2], groups=groups, task_names=names)
+            yield few if is_plain else each
 
     task.evaluations = thinned  # type: ignore[method-assign]

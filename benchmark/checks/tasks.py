@@ -5,20 +5,38 @@ from torch import Tensor
 
 from baselines.cnp import CNP, CNPSettings
 from benchmark.contracts import Task
+from benchmark.errors import warn
+from benchmark.execution.scales import problem_of_scale
 from benchmark.running.scoring import Scorer
 from benchmark.running.seeding import generator
+from benchmark.running.soundness import BatchInspector, checked
 from benchmark.running.training import Trainer
+
+BATCHES = 50
 
 
 def first_points(task: Task, seed: int) -> list[Tensor]:
     batch = task.sampler(generator("batches", seed))()
-    return [batch.target.pairs, next(task.evaluations(generator("held out", seed))).points.pairs]
+    held_out = next(task.evaluations(generator("held out", seed))).points
+    return [points.pairs.nan_to_num() for points in (batch.target, held_out)]
+
+
+def check_every_real_point_is_finite(task: Task) -> None:
+    name, draw = type(task).__name__, task.sampler(generator("batches"))
+    for _ in range(BATCHES):
+        BatchInspector(name, "cpu").checked(draw())
+    for evaluation in task.evaluations(generator("held out")):
+        checked(evaluation, name)
+    if problem := problem_of_scale(task, name):
+        warn(problem)
 
 
 def check_a_batch_is_split_into_context_and_held_out_points(task: Task) -> None:
     draw = task.sampler(generator("batches"))
     for batch in (draw() for _ in range(10)):
-        context, target, held_out = (p.pairs[0][p.mask[0] == 1] for p in vars(batch).values())
+        context, target, held_out = (
+            p.pairs[0][p.mask[0] == 1].nan_to_num() for p in vars(batch).values()
+        )
         assert torch.equal(torch.cat([context, held_out]), target), "make it with Batch.split"
 
 
@@ -39,8 +57,8 @@ def check_it_draws_only_from_the_generators_that_it_is_given(task: Task) -> None
 
 
 def check_a_cnp_can_be_trained_and_scored_on_it(task: Task) -> None:
-    trainer = Trainer(task, CNP, CNPSettings(), ("test", 0))
-    scorer = Scorer(task, trainer.method, ("test", 0), task.split)
+    trainer = Trainer(task, CNP, CNPSettings(), (type(task).__name__, 0))
+    scorer = Scorer(task, trainer.method, trainer.stream, task.split)
     values = [trainer.update().item(), *(row["value"] for row in scorer.scores(limit=2))]
     scorer.example()
     assert len(values) > 1, "it has no evaluations"

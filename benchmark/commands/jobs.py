@@ -12,11 +12,13 @@ import typer
 
 from benchmark.commands.console import launch
 from benchmark.config.cells import Cell
+from benchmark.config.experiments import EVERYTHING, experiment, targets
 from benchmark.config.options import Options
 from benchmark.errors import UserError
 from benchmark.files import write_atomically
+from benchmark.paths import PUBLISHED
 from benchmark.planning import plans
-from benchmark.store.manifests import Manifest, output_paths
+from benchmark.store.manifests import Manifest, output_paths, published_in, still_defined
 from benchmark.store.runs import Run
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -112,6 +114,10 @@ def claims(context: typer.Context, names: list[str], with_report: bool = False) 
     from benchmark.rendering.all_experiments import verdicts_and_report
 
     manifests, budget = list(map(context.obj.manifest, names)), context.obj.plan.options.budget
+    is_whole = with_report and set(targets()[EVERYTHING]) <= set(names)
+    shipped = still_defined(published_in(PUBLISHED)) if is_whole else []
+    unasked = [m for m in shipped if m.budget == budget and experiment(m.experiment).on_request]
+    manifests += [manifest for manifest in unasked if manifest.experiment not in names]
     write_atomically(verdicts_and_report(manifests, budget, with_report=with_report))
 
 

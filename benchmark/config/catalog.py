@@ -3,16 +3,18 @@
 import importlib
 import importlib.util
 import re
+import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, get_type_hints
 
 from benchmark.errors import UserError, choose, warn
-from benchmark.paths import file_in, folders_of
+from benchmark.paths import ADDED_NAMES, file_in, folders_of
 
 if TYPE_CHECKING:
     from benchmark.contracts import Settings
@@ -136,12 +138,14 @@ def _joined(model: Any, expert: str) -> Any:
     return type(model.__name__, (model, settings_class(inner)), members)
 
 
-def names_in(package: str, suffix: str) -> list[str]:
-    """The names of a package's files and of its plug-ins, which cannot replace one of ours."""
+def names_in(package: str, suffix: str, form: str = r"(?a)[a-zA-Z]\w*") -> list[str]:
+    """The names of a package's files and of its plug-ins."""
     found: dict[str, Path] = {}
     for path in (path for folder in folders_of(package) for path in folder.glob(f"[!_.]*{suffix}")):
-        if not re.fullmatch(r"[a-zA-Z]\w*", path.stem, re.ASCII):
+        if not re.fullmatch(form, path.stem):
             warn(f"{path} is left out: name it with letters, digits and underscores.")
+        elif path.stem in found and path.stem in ADDED_NAMES:
+            warn(f"{path} takes the place of npsuite's own {path.stem}. Rename it to have both.")
         elif found.setdefault(path.stem, path) != path:
             warn(f"{path} is left out: npsuite has its own {path.stem}, so rename it.")
     return sorted(found)
@@ -152,8 +156,22 @@ def _modules_in(package: str) -> list[str]:
     return names_in(package, ".py")
 
 
+class EarlierPlugins:
+    """An import finder for the names that a plug-in keeps although we have them too."""
+
+    @staticmethod
+    def find_spec(module: str, *_: Any) -> ModuleSpec | None:
+        package, _dot, name = module.rpartition(".")
+        path = (
+            name in ADDED_NAMES and package in (METHODS, AGENTS) and file_in(package, f"{name}.py")
+        )
+        return importlib.util.spec_from_file_location(module, path) if path else None
+
+
 def admit_plugins() -> None:
     """Let what lies in the folders of `plugins/` be imported as a part of our packages."""
+    if EarlierPlugins not in sys.meta_path:
+        sys.meta_path.insert(0, EarlierPlugins)
     for package in (TASKS, METHODS, AGENTS):
         places = importlib.import_module(package).__path__
         places.extend(str(each) for each in folders_of(package)[1:] if str(each) not in places)

@@ -11,14 +11,17 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 
 from benchmark.config import catalog
 from benchmark.config.claims import Claim
+from benchmark.config.comparisons import Source, filled_in
 from benchmark.config.layers import Layered, MethodName
 from benchmark.config.reader import with_valid_keys
 from benchmark.config.validation import from_yaml
-from benchmark.errors import UserError, choose, warn
+from benchmark.errors import UserError, choose, refuse_newer, warn
 from benchmark.paths import PACKAGE, file_in
 
 EXPERIMENTS = "benchmark.experiments"
 FOLDER = PACKAGE / "experiments"
+FORMAT = 1
+NAME = r"[^\W_][\w-]*"
 EVERYTHING, TUNE = "all", "tune"
 TIMINGS = ("training_seconds", "seconds_per_step", "time_ratio")
 RESERVED = (EVERYTHING, "help", "train", "train_seeds", "headlines")  # by rules and outputs
@@ -98,8 +101,13 @@ class Effort(BaseModel):
 class Experiment(Layered, BaseModel):
     """One table or figure. Its `common` and `budgets` take precedence over the task's."""
 
+    format: int = FORMAT
+    table: Source | None = None
+    """A user's own data. It decides the task, the folds, the columns and the figure."""
     title: str
     caption: str
+    on_request: bool = False
+    """Whether `all` and its group leave it out. The report then shows its shipped records."""
     group: str = "own"
     aliases: list[str] = []
     task: str | dict[str, str]
@@ -125,7 +133,12 @@ class Experiment(Layered, BaseModel):
     windows: list[int] = []
     """Numbers of first steps. If given, scores are their averages over each of these."""
     columns: list[Column] = Field(min_length=1)
-    figure: Literal["lines", "curves", "completions", "environments", "handover"] | None = None
+    figure: (
+        Literal[
+            "lines", "curves", "completions", "environments", "handover", "calibration", "groups"
+        ]
+        | None
+    ) = None
     """The module of `benchmark.rendering` that draws it."""
     panels: list[Panel] = []
     paper: list[PaperValue] = []
@@ -140,6 +153,13 @@ class Experiment(Layered, BaseModel):
     def path(self) -> Path | None:
         """Its file, for messages."""
         return self._path
+
+    @model_validator(mode="before")
+    @classmethod
+    def follow_table(cls, given: dict[str, Any]) -> dict[str, Any]:
+        if isinstance(version := given.get("format"), int):
+            refuse_newer("It", version, FORMAT)
+        return filled_in(given) if "table" in given else given
 
     @field_validator("task")
     @classmethod
@@ -257,7 +277,7 @@ _on_trial: dict[str, Experiment] = {}
 
 
 def experiment_files() -> list[str]:
-    return catalog.names_in(EXPERIMENTS, ".yaml")
+    return catalog.names_in(EXPERIMENTS, ".yaml", NAME)
 
 
 def experiment_names() -> list[str]:
@@ -310,10 +330,11 @@ def targets() -> dict[str, list[str]]:
     names = experiment_names()
     found = {name: [name] for name in names}
     for name in names:
-        for target in [*experiment(name).aliases, experiment(name).group]:
+        spec = experiment(name)
+        for target in spec.aliases + ([] if spec.on_request else [spec.group]):
             if name not in found.setdefault(target, []):
                 found[target].append(name)
-    return found | {EVERYTHING: names}
+    return found | {EVERYTHING: [name for name in names if not experiment(name).on_request]}
 
 
 def wanted_for(target: str) -> list[str]:

@@ -8,7 +8,15 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmark.paths import PLUGIN_FOLDERS, PLUGINS, PROJECT, SOURCE_ROOT, folders_of
+from benchmark.paths import (
+    ADDED_NAMES,
+    PLUGIN_FOLDERS,
+    PLUGINS,
+    PROJECT,
+    SOURCE_ROOT,
+    file_in,
+    folders_of,
+)
 
 # These find, check and store things. What they decide is in a cell's settings.
 UNHASHED = ("benchmark.config", "benchmark.errors", "benchmark.files", "benchmark.paths")
@@ -68,6 +76,10 @@ def _places_of(name: str, root: Path) -> Iterator[Path]:
     """Where a module may be, without its suffix."""
     parts = name.split(".")
     if parts[0] in PROJECT:
+        if parts[-1] in ADDED_NAMES and (
+            path := file_in(".".join(parts[:-1]), f"{parts[-1]}.py", root)
+        ):
+            yield path.with_suffix("")
         yield root.joinpath(*parts)
         for package in PLUGIN_FOLDERS:
             if name.startswith(f"{package}."):

@@ -9,10 +9,15 @@ from typing import Any
 import torch
 
 from benchmark.config import catalog
-from benchmark.errors import UserError
+from benchmark.contracts import Task
+from benchmark.errors import UserError, warn
 from benchmark.execution.provenance import provenance
+from benchmark.execution.scales import problem_of_scale
+from benchmark.files import write_atomically
 from benchmark.running.building import task_of
 from benchmark.running.referee import Referee
+from benchmark.running.scoring import Scorer
+from benchmark.running.tallies import rows_by_task
 from benchmark.store import checkpoints, records
 from benchmark.store.finding import Store
 from benchmark.store.replay import traces
@@ -25,8 +30,10 @@ class Attempt:
     def __init__(self, run: Run, device: str, capture: bool = True) -> None:
         self.run, self.device = run, device
         self.fresh_referee = partial(Referee.of, run.cell, run.seed, device, capture)
-        if task_of(run.cell).data_digest() != run.cell.data:
+        if (task := task_of(run.cell)).data_digest() != run.cell.data:
             raise UserError(f"The data of {run} have changed since it was planned; start again.")
+        if isinstance(task, Task) and (problem := problem_of_scale(task, run.cell.task)):
+            warn(problem)
         self.trace = traces.as_json(run.cell)
         # Generator states do not carry over between devices.
         self.checkpoint = run.scratch_path(f"{device}.pt")
@@ -67,7 +74,7 @@ class Attempt:
         threads, is_captured = torch.get_num_threads(), getattr(referee.trainer, "captures", False)
         flags = " --device cuda" * (self.device == "cuda") + f" --threads {threads}" * (threads > 1)
         facts: dict[str, Any] = {
-            "status": "diverged" if referee.trainer.diverged else "finished",
+            "status": "diverged" if referee.diverged else "finished",
             "command": self.run.command + flags,
             "training_seconds": round(referee.training_seconds, 2),
             "training_seconds_by_step": referee.seconds_by_step,
@@ -81,6 +88,7 @@ class Attempt:
         record = records.Record(self.run, facts, tables, self.trace)
         if not catalog.is_rl(self.run.cell.task):
             checkpoints.save(self.run.weights_path, {"method": method.state_dict()} | self.identity)
+            write_scores_by_task(referee, self.run)
         records.write(record)
         for path in filter(None, (self.checkpoint, self.resumed_from)):
             path.unlink(missing_ok=True)
@@ -93,4 +101,11 @@ def tables_of(referee: Referee) -> dict[str, str]:
     referee.keep_example()
     if referee.examples:
         tables[records.EXAMPLE] = records.as_csv(referee.examples)
+    if isinstance(scorer := referee.scorer, Scorer) and any(part.names for part in scorer.last):
+        tables[records.BY_TASK] = records.as_csv(rows_by_task(scorer.last))
     return tables
+
+
+def write_scores_by_task(referee: Referee, run: Run) -> None:
+    assert isinstance(referee.scorer, Scorer)
+    write_atomically({run.by_task_path: records.as_csv(rows_by_task(referee.scorer.last))})

@@ -98,6 +98,32 @@ class Forecast:
         return self._question
 
 
+@dataclass(frozen=True)
+class ScaledForecast(Forecast):
+    """A forecast of standardised outputs, in their own units."""
+
+    _standard: Forecast = field(kw_only=True, repr=False)
+    _shift: Array = field(kw_only=True, repr=False)
+    _unit: Array = field(kw_only=True, repr=False)
+
+    @classmethod
+    def of(cls, standard: Forecast, shift: Array, unit: Array) -> Forecast:
+        mean, sd = shift + unit * standard.mean, None if standard.sd is None else unit * standard.sd
+        return cls(mean, sd, _standard=standard, _shift=shift, _unit=unit)
+
+    def quantile(self, level: Any) -> Array:
+        return self._shift + self._unit * self._standard.quantile(level)
+
+    def log_prob(self, y: Any) -> Array:
+        given = as_rows("y", y, len(self._unit), most=len(self.mean))
+        return (
+            self._standard.log_prob((given - self._shift) / self._unit) - np.log(self._unit).sum()
+        )
+
+    def sample(self, count: int = 1, seed: int | None = None) -> Array:
+        return self._shift + self._unit * self._standard.sample(count, seed)
+
+
 def drawn(question: Question, contexts: Points) -> Tensor:
     """A function for each context, autoregressively (Bruinsma et al., ICLR 2023).
 

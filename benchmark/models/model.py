@@ -107,13 +107,23 @@ def restored(
     cell: Cell, seed: int, weights: dict[str, Tensor], older_code: bool, examples: Points | None
 ) -> Model:
     with plain_torch():
-        task, method_class, settings = build(cell)
-        stream = (cell.task, seed)
-        with global_stream(*stream, "weights"):  # so that the caller's random numbers are spared
-            method = method_class(settings, task.shapes)
-        method.load_state_dict(weights)
-        method.noise = generator(*stream, "noise")
-        return Model(method.eval(), task.shapes, stream, older_code, cell, examples)
+        (task, method_class, settings), stream = build(cell), (cell.task, seed)
+        method = with_weights(method_class, settings, task.shapes, weights, stream)
+        return Model(method, task.shapes, stream, older_code, cell, examples)
+
+
+def with_weights(
+    kind: type[Method],
+    settings: Any,
+    shapes: Shapes,
+    weights: dict[str, Tensor],
+    stream: tuple[str, int],
+) -> Method:
+    with global_stream(*stream, "weights"):  # so that the caller's random numbers are spared
+        method = kind(settings, shapes)
+    method.load_state_dict(weights)
+    method.noise = generator(*stream, "noise")
+    return method.eval()
 
 
 def examples_of(cell: Cell) -> Points:

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from benchmark.paths import RESULTS
+from benchmark.config.experiments import experiment
+from benchmark.paths import PUBLISHED, RESULTS
 from benchmark.rendering import claims, report
-from benchmark.rendering.outputs import results_of
+from benchmark.rendering.outputs import figure_files, results_of
 from benchmark.store.manifests import Manifest, output_paths
 
 
@@ -16,12 +17,18 @@ def verdicts_and_report(
     pending: Mapping[Path, bytes] | None = None,
 ) -> dict[Path, str]:
     """Their contents by path. The report shows the figures on disk, or those that are `pending`."""
+
+    def picture(name: str, path: Path) -> bytes:
+        if results[name].manifest.home == PUBLISHED != subfolder:  # figures are not installed
+            return bytes(figure_files(results[name], experiment(name))[".png"])  # type: ignore[arg-type]
+        return (pending or {}).get(path) or path.read_bytes()
+
     results = {manifest.experiment: results_of(manifest) for manifest in manifests}
     verdicts = claims.verdicts(results)
     contents = claims.files(verdicts)
     if with_report:
         pictures = {
-            name: (pending or {}).get(path) or path.read_bytes()
+            name: picture(name, path)
             for name in results
             if (path := output_paths(name, subfolder).get(".png"))
         }

@@ -22,6 +22,12 @@ OF_METHOD: dict[str, Colour] = {
     "pearl": "#332288",  # the palette's ten are taken, so these are Paul Tol's
     "cavia": "#117733",
     "fcrl": "#882255",
+    "gp": "#000066",
+    "mixed_model": "#882255",
+    "context_mean": "#664400",
+    "bnp": "#332288",
+    "tnp_a": "#117733",
+    "tnp_nd": "#CC3311",
     "oracle": "black",
     "told_aim": "black",
     "random_policy": "black",

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from benchmark.analysis import frames, summary
+from benchmark.analysis import frames, held_out_groups, summary
 from benchmark.analysis.effort import effort_note
 from benchmark.analysis.timing import timing_caveat
 from benchmark.config.experiments import Experiment, experiment
+from benchmark.rendering import comparisons
 from benchmark.rendering.tables import Table, as_csv, budget_note, reuse_note, table
 from benchmark.store.manifests import SUFFIX, Manifest
 
@@ -29,6 +30,8 @@ class Results:
 
 def results_of(manifest: Manifest) -> Results:
     spec = experiment(manifest.experiment)
+    if spec.table:
+        return comparison_of(manifest, spec)
     scores = frames.scores(manifest, spec)
     found = summary.summarise(scores, manifest, spec)
     notes = [budget_note(manifest), effort_note(manifest, spec), timing_caveat(manifest, spec)]
@@ -41,6 +44,16 @@ def results_of(manifest: Manifest) -> Results:
     note = " ".join(filter(None, notes))
     shown = table(found, summary.winners(scores, spec), manifest, spec, note)
     return Results(manifest, scores, found, shown, note)
+
+
+def comparison_of(manifest: Manifest, spec: Experiment) -> Results:
+    scores = held_out_groups.scores_by_group(manifest)
+    found = held_out_groups.summarise(scores, manifest)
+    is_reused = any(map(manifest.reused_in, manifest.rows))
+    note = budget_note(manifest) + (f" {reuse_note(manifest)}" if is_reused else "")
+    return Results(
+        manifest, scores, found, comparisons.table(scores, found, manifest, spec, note), note
+    )
 
 
 def render(manifest: Manifest) -> dict[str, str | bytes]:

@@ -87,7 +87,7 @@ def provenance(row: Row, results: Results) -> dict[str, Any]:
         *(each["finished"][:10] for each in facts),
         *(each["hardware"].get("gpu", each["hardware"]["cpu"]) for each in facts),
         *versions,
-        *(f"images {run.cell.data}" for run in runs if run.cell.data),
+        *(f"data {run.cell.data}" for run in runs if run.cell.data),
     ]
     return {
         "label": ", ".join(filter(None, [row.label, row.variant])),

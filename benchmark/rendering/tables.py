@@ -15,7 +15,17 @@ from benchmark.store.manifests import Manifest
 ABSENT = "–"
 SMOKE_WARNING = "Smoke budget: this only tests the workflow, and its numbers mean nothing."
 VALIDATION_WARNING = "Scored on validation tasks, not on the test."
-FREE_TEXT = ("variant", "line", "paper", "claim", "section")  # columns of CSV files
+FREE_TEXT = (
+    "variant",
+    "line",
+    "paper",
+    "claim",
+    "section",
+    "group",
+    "output",
+    "x_name",
+    "x",
+)  # columns of CSV files
 LATEX_SIGNS = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",

@@ -17,9 +17,10 @@ def chunks(points: Points) -> list[slice]:
 
 def of_equal_shape(evaluations: Iterable[Evaluation]) -> Iterator[dict[int, Evaluation]]:
     """Groups of evaluations that one call can serve, each by its place among them all."""
-    waiting: dict[tuple[int, int], dict[int, Evaluation]] = defaultdict(dict)
+    waiting: dict[tuple[object, ...], dict[int, Evaluation]] = defaultdict(dict)
     for place, evaluation in enumerate(evaluations):
-        shape, size = (evaluation.context_size, evaluation.points.slots), points_in(evaluation)
+        shape = evaluation.context_size, evaluation.points.slots, bool(evaluation.output_units)
+        size = points_in(evaluation)
         waiting[shape][place] = evaluation
         if points_in(*waiting[shape].values()) + size > POINTS_PER_CALL:
             yield waiting.pop(shape)
@@ -34,7 +35,8 @@ def joined(first: Evaluation, *others: Evaluation) -> Evaluation:
     """All the tasks of evaluations of equal shape."""
     if not others:
         return first
-    return Evaluation(concatenated([each.points for each in (first, *others)]), first.context_size)
+    points = concatenated([each.points for each in (first, *others)])
+    return Evaluation(points, first.context_size, output_units=first.output_units)
 
 
 def concatenated(sets: list[Points], dim: int = 0) -> Points:

@@ -10,7 +10,9 @@ from benchmark.running.building import build
 from benchmark.running.devices import CudaRLTrainer, CudaTrainer
 from benchmark.running.rl.scoring import RLScorer
 from benchmark.running.rl.training import RLTrainer
-from benchmark.running.scoring import Row, Scorer
+from benchmark.running.scoring import Scorer
+from benchmark.running.stopping import EarlyStopping
+from benchmark.running.tallies import Row
 from benchmark.running.training import Trainer, log_spaced
 
 
@@ -32,6 +34,7 @@ class Referee:
         self.stream = (task_name, seed)  # the method is no part of it, so all see the same data
         arguments = task, method, settings, self.stream
         on_gpu = device == "cuda"
+        self.stopping: EarlyStopping | None = None
         if isinstance(task, RLTask):
             self.trainer = (
                 CudaRLTrainer(*arguments, capture=capture) if on_gpu else RLTrainer(*arguments)
@@ -42,6 +45,7 @@ class Referee:
                 CudaTrainer(*arguments, capture=capture) if on_gpu else Trainer(*arguments)
             )
             self.scorer = Scorer(task, self.trainer.method, self.stream, task.split)
+            self.stopping = EarlyStopping.of(self.trainer, self.scorer)
         self.unscored = sorted(self.trainer.scored_steps)
         self.progress: list[Row] = []
         self.examples: list[Row] = []
@@ -63,6 +67,13 @@ class Referee:
             if not isinstance(trainer, RLTrainer) and step in log_spaced(trainer.steps, 1):
                 self.keep_example()
         self.timed(trainer.advance)
+        if self.stopping:
+            self.timed(self.stopping.after_a_step)
+
+    @property
+    def diverged(self) -> bool:
+        """Whether a loss was not finite, or the last scores, once taken, have blown up."""
+        return self.trainer.diverged or (isinstance(self.scorer, Scorer) and self.scorer.blew_up)
 
     def keep_example(self) -> None:
         self.examples += [{"step": self.trainer.step, **row} for row in self.scorer.example()]
@@ -72,18 +83,23 @@ class Referee:
         training()
         self.training_seconds += time.perf_counter() - started
 
+    def final_scores(self) -> list[Row]:
+        scorer = self.scorer
+        scores = scorer.scores(is_last=True) if isinstance(scorer, Scorer) else scorer.scores()
+        return scores + scorer.last_scores()
+
     def metrics(self) -> list[Row]:
         """The last step's scores, then the earlier ones, then the training losses."""
         trainer = self.trainer
-        scores, last_scores = self.scorer.scores(), self.scorer.last_scores()
-        if trainer.diverged:
-            for row in scores + last_scores:
-                row["value"] = float("nan")
+        scores = self.final_scores()
+        lost = self.scorer.scores() if trainer.diverged and self.unscored else []
+        for row in scores + lost if self.diverged else []:
+            row["value"] = float("nan")
         return [
-            *({"step": trainer.steps, **row} for row in scores + last_scores),
+            *({"step": trainer.steps, **row} for row in scores),
             *({"step": trainer.steps, "metric": k, "value": v} for k, v in self.sizes().items()),
             *self.progress,
-            *({"step": step, **row} for step in self.unscored for row in scores),
+            *({"step": step, **row} for step in self.unscored for row in lost),
             *self.losses(),
         ]
 
@@ -94,7 +110,8 @@ class Referee:
     def sizes(self) -> dict[str, int]:
         parameters = self.trainer.method.parameters()
         if not isinstance(self.trainer, RLTrainer):
-            return {"parameters": sum(parameter.numel() for parameter in parameters)}
+            kept = {"best_step": self.stopping.best_step} if self.stopping else {}
+            return {"parameters": sum(parameter.numel() for parameter in parameters), **kept}
         trained = sum(parameter.numel() for parameter in parameters if parameter.requires_grad)
         return {"parameters": trained, "updates": self.trainer.updates}
 
@@ -105,6 +122,7 @@ class Referee:
             "progress": self.progress,
             "examples": self.examples,
             "seconds_by_step": self.seconds_by_step,
+            "stopping": self.stopping and self.stopping.state_dict(),
         }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
@@ -113,4 +131,6 @@ class Referee:
         self.progress = state.get("progress", [])
         self.examples = state.get("examples", [])
         self.seconds_by_step = state.get("seconds_by_step", {})
+        if self.stopping:
+            self.stopping.load_state_dict(state["stopping"])
         self.unscored = sorted(self.trainer.scored_steps - set(map(int, self.seconds_by_step)))

@@ -9,17 +9,23 @@ import torch
 from benchmark.contracts import Learner
 
 
+def seed_of(*key: str | int) -> int:
+    return int.from_bytes(hashlib.sha256("/".join(map(str, key)).encode()).digest()[:8])
+
+
 def generator(*key: str | int, device: str = "cpu") -> torch.Generator:
-    digest = hashlib.sha256("/".join(map(str, key)).encode()).digest()
-    return torch.Generator(device).manual_seed(int.from_bytes(digest[:8]))
+    return torch.Generator(device).manual_seed(seed_of(*key))
 
 
 @contextmanager
 def global_stream(*key: str | int) -> Iterator[None]:
-    """Seed the global CPU generator for a while: PyTorch's layers initialise from no other."""
-    with torch.random.fork_rng(devices=[]):
-        torch.set_rng_state(generator(*key).get_state())
+    """Seed the global CPU generator for a while: initial weights and dropout use no other."""
+    callers_state = torch.get_rng_state()
+    torch.default_generator.manual_seed(seed_of(*key))
+    try:
         yield
+    finally:
+        torch.set_rng_state(callers_state)
 
 
 @contextmanager
@@ -29,7 +35,7 @@ def testing(method: Learner, stream: tuple[str, int]) -> Iterator[None]:
     method.noise = generator(*stream, "prediction", device=training_noise.device.type)
     method.eval()
     try:
-        with torch.no_grad():
+        with torch.no_grad(), global_stream(*stream, "prediction layers"):
             yield
     finally:
         method.noise = training_noise

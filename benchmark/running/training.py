@@ -1,6 +1,7 @@
 """Supervised training: one method, one stream of batches, one optimiser."""
 
 import math
+from functools import partial
 from typing import Any
 
 import torch
@@ -8,9 +9,12 @@ from torch import Tensor, nn
 
 from baselines.blocks.optimizers import Adam
 from benchmark.contracts import Batch, Method, MethodSettings, Points, Task
-from benchmark.running.seeding import generator, global_stream
+from benchmark.running.batching import concatenated
+from benchmark.running.seeding import generator, global_stream, seed_of
+from benchmark.running.soundness import BatchInspector
 
 LOGGED_LOSSES = 20
+STAND_IN_BATCHES = 16  # for the training set of a task that makes its own without end
 
 
 class Trainer:
@@ -29,17 +33,20 @@ class Trainer:
         for layer in self.method.modules():
             if isinstance(layer, nn.Linear):
                 layer.weight.data *= settings.init_gain
-        self.data = generator(*stream, "data", device=device)
+        self.stream, self.data = stream, generator(*stream, "data", device=device)
         self.method.noise = generator(*stream, "noise", device=device)
-        self.draw_batch = task.sampler(self.data)
+        self.draw_batch, steps = task.sampler(self.data), task.settings.steps
+        if method.is_fitted_at_once:
+            self.draw_batch, steps = partial(whole_batch, task, self.data), 1
         self.keeps_padding = device == "cuda" and method.capturable
+        self.inspector = BatchInspector(stream[0], device)
         is_rounded = getattr(settings, "precision", None) == "bfloat16"
         self.precision = torch.autocast(device, torch.bfloat16, is_rounded, cache_enabled=False)
 
         parameters = list(self.method.parameters())
-        self.steps = task.settings.steps if parameters else 0
+        self.steps = steps if parameters else 0
         self.scored_steps = log_spaced(self.steps, task.settings.scores_per_decade)
-        self.step = 0
+        self.step, self.is_stopped = 0, False
         self.losses: dict[int, float] = {}
         self.latest_loss: Tensor | None = None
         self.lr = torch.tensor(settings.lr, device=device)  # a captured update reads it in place
@@ -54,7 +61,7 @@ class Trainer:
 
     @property
     def finished(self) -> bool:
-        return self.step == self.steps or self.diverged
+        return self.step == self.steps or self.is_stopped or self.diverged
 
     def advance(self) -> None:
         """Take the next step of the cosine schedule."""
@@ -62,14 +69,21 @@ class Trainer:
             self.method.settings.lr * (1 + math.cos(math.pi * self.step / self.steps)) / 2
         )
         self.share_trained.fill_(self.step / self.steps)
-        self.latest_loss = loss = self.update()
+        if self.lr.is_cuda:
+            torch.cuda.manual_seed(seed_of(*self.stream, "layers", self.step))
+        with global_stream(*self.stream, "layers", self.step):
+            self.latest_loss = loss = self.update()
         self.step += 1
         if self.step % math.ceil(self.steps / LOGGED_LOSSES) == 0 or self.step == self.steps:
+            self.inspector.report()
             self.losses[self.step] = loss.item()
 
     def update(self) -> Tensor:
         batch = self.draw_batch()
-        batch = batch if self.keeps_padding else unpadded(batch)
+        if self.keeps_padding:
+            batch = self.inspector.cleaned(batch)
+        else:
+            batch = unpadded(self.inspector.checked(batch))
         with self.precision:
             return self.method.update(batch, self.optimizer)
 
@@ -94,6 +108,14 @@ class Trainer:
         self.optimizer.param_groups[0]["lr"] = self.lr  # loading put a copy in its place
         self.data.set_state(state["data"])
         self.method.noise.set_state(state["noise"])
+
+
+def whole_batch(task: Task, data: torch.Generator) -> Batch:
+    """A task's training set, all of it the context and none held out."""
+    if not (points := task.training_set(data)):
+        draw = task.sampler(data)
+        points = concatenated([draw().target for _ in range(STAND_IN_BATCHES)])
+    return Batch(points, points, points[:, :0])
 
 
 def log_spaced(steps: int, per_decade: int) -> set[int]:

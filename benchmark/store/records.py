@@ -4,6 +4,7 @@ import csv
 import hashlib
 import io
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from benchmark.store.runs import Run
 
 FORMAT = 1
 METRICS, EXAMPLE, REPLAY = "metrics.csv", "example.csv", "replay.json"
+BY_TASK = "by_task.csv"
 TRAINING_LOSS = "training_loss"
 
 
@@ -51,7 +53,8 @@ class Record:
         rows = rows_of(self.tables[METRICS])
         last_step = rows[0]["step"]
         for row in rows:
-            if row["metric"] != TRAINING_LOSS and row["step"] == last_step:
+            is_shown = not re.fullmatch(rf"{TRAINING_LOSS}|coverage_(?!90)\d+", row["metric"])
+            if is_shown and row["step"] == last_step:
                 conditions = "".join(f", {k} {level}" for k, level in conditions_of(row).items())
                 lines.append(f"  {row['metric']}{conditions}: {float(row['value']):.6g}")
         return "\n".join(lines)

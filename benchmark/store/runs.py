@@ -50,6 +50,11 @@ class Run(BaseModel):
     def weights_path(self) -> Path:
         return self.folder / "weights" / f"{self.name}.pt"
 
+    @property
+    def by_task_path(self) -> Path:
+        """Its scores for each held-out task. They can be megabytes, so they are never shipped."""
+        return self.folder / "by_task" / f"{self.name}.csv"
+
     def scratch_path(self, suffix: str) -> Path:
         return self.folder / "checkpoints" / f"{self.name}.{suffix}"
 

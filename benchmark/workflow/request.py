@@ -31,7 +31,8 @@ class Request:
                     reader.parse(word.partition("=")[2], f"--config {word.partition('=')[0]}")
             self.options = options.parse(given.config, given.configfiles)
             self.targets = experiments.targets()
-        self.experiments = self.targets[experiments.EVERYTHING]
+        self.experiments = experiments.experiment_names()
+        self.usual = self.targets[experiments.EVERYTHING]
         use_data_dir(self.options.data_dir)
 
     @cached_property
@@ -58,7 +59,7 @@ class Request:
         if not self.workflow.is_main_process and (inherited := os.environ.get(PLAN_VARIABLE)):
             return Path(inherited)  # a job on a cluster follows the plan that submitted it
         shows_all = not self.named and not OF_ALL_EXPERIMENTS.keys().isdisjoint(self.words)
-        made = (self.experiments if shows_all else self.named) + ["tune"] * ("tune" in self.words)
+        made = (self.usual if shows_all else self.named) + ["tune"] * ("tune" in self.words)
         wanted = set(made or (self.experiments if "publish" in self.words else []))
         if tasks := {Path(word).parts[-4] for word in self.words if is_record(Path(word))}:
             using = (

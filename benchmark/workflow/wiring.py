@@ -125,7 +125,7 @@ class Wiring(Request):
     @cached_property
     def reported_on(self) -> list[str]:
         """The experiments named beside `claims` or `report`, or else all."""
-        names = self.named or self.experiments
+        names = self.named or self.usual
         return self.suited(names) or names
 
     def report_inputs(self, _: Any) -> list[str]:

@@ -9,9 +9,9 @@ from torch.nn.functional import pad
 
 from baselines.rl.oracle import Oracle
 from benchmark.rl_contracts import Agent, Policy, RLTask, Transitions
+from benchmark.running.gate_scores import experts_in_use
 from benchmark.running.rl.episodes import Episodes
 from benchmark.running.rl.training import training_tasks
-from benchmark.running.scoring import experts_in_use
 from benchmark.running.seeding import generator, testing
 
 

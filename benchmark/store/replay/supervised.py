@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from statistics import fmean
 from typing import Any
@@ -25,8 +26,9 @@ from benchmark.contracts import (
 )
 from benchmark.datasets.store import Dataset, Images
 from benchmark.running.building import build, task_of
+from benchmark.running.point_scores import mean_of
 from benchmark.running.referee import Referee
-from benchmark.running.scoring import Scorer, mean_of, scored_points
+from benchmark.running.scoring import Scorer, scored_points
 from benchmark.running.seeding import generator, testing
 from benchmark.running.training import Trainer, unpadded
 from benchmark.store.replay.generated import Functions
@@ -95,11 +97,16 @@ def step_readings(name: str, trainer: Trainer, batch: Batch) -> Readings:
     with testing(trainer.method, STREAM):
         prediction = trainer.method.predict(batch.context, batch.target.x)
         found = trainer.method.diagnose(batch.context, batch.target) | {"mean": mean_of(prediction)}
+        in_turn = trainer.method.predict_in_turn(batch.context, batch.held_out)
     if isinstance(prediction, Distribution):
         found["sd"] = prediction.stddev
     real = batch.target.mask > 0
     readings: Readings = {f"{name}.{part}": sketch(values[real]) for part, values in found.items()}
-    readings[f"{name}.loss"] = sketch(trainer.method.update(batch, trainer.optimizer))
+    if in_turn is not None:
+        parts = (each[batch.held_out.mask > 0] for each in (in_turn.mean, in_turn.stddev))
+        readings[f"{name}.in_turn"] = sketch(*parts)
+    with suppress(NotImplementedError):  # a method with nothing to train has no loss
+        readings[f"{name}.loss"] = sketch(trainer.method.update(batch, trainer.optimizer))
     return readings | {"gives": "a density" if "sd" in found else "a point"}
 
 

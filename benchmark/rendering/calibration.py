@@ -1,0 +1,66 @@
+"""How often each method's central intervals hold the truth, in a panel for each test."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from benchmark.analysis.frames import at_last_step, scores_of, stacked
+from benchmark.config.experiments import experiment
+from benchmark.rendering.lines import draw_line, line_styles
+from benchmark.rendering.outputs import Results
+from benchmark.store.manifests import Manifest
+
+NOTE = "Below the diagonal, intervals are too narrow. Bands are the range over seeds."
+COLUMNS = 3
+
+
+def points_of(results: Results) -> pd.DataFrame:
+    manifest, spec = results.manifest, experiment(results.manifest.experiment)
+    conditions = [name for name in spec.by if name not in ("step", "window")]
+    unwindowed = spec.model_copy(update={"windows": []})
+    scores = stacked(manifest, lambda record: scores_of(record, unwindowed))
+    scores = at_last_step(scores[scores.metric.str.fullmatch(r"coverage_\d+")])
+    by_place = scores.groupby(["variant", "method", *conditions, "metric"], sort=False)
+    points = by_place.value.agg(mean="mean", low="min", high="max", seeds="count").reset_index()
+    labels = {(row.variant, row.cell.method): row.label for row in manifest.rows}
+    rows = points.to_dict("records")
+    return points.assign(
+        x=[int(row["metric"].removeprefix("coverage_")) / 100 for row in rows],
+        line=[
+            ", ".join(filter(None, [labels[r["variant"], r["method"]], r["variant"]])) for r in rows
+        ],
+        panel=[", ".join(f"{name}: {row[name]}" for name in conditions) for row in rows],
+    )
+
+
+def draw(points: pd.DataFrame, manifest: Manifest) -> Figure:
+    panels = points.assign(paper=float("nan")).groupby("panel", sort=False)
+    rows = max(1, -(-len(panels) // COLUMNS))
+    figure, styles = (
+        Figure(figsize=(10, 3.2 * rows + 1.3), layout="constrained"),
+        line_styles(points),
+    )
+    for place, (title, of_panel) in enumerate(panels, start=1):
+        axes = figure.add_subplot(rows, min(COLUMNS, len(panels)), place, aspect="equal")
+        axes.plot([0, 1], [0, 1], color="grey", linewidth=0.8, linestyle=":")
+        for label, line in of_panel.groupby("line", sort=False):
+            draw_line(axes, line, label, styles[label], manifest.seeds)
+        axes.set(
+            title=title,
+            xlabel="Central interval",
+            ylabel="Share of labels in it",
+            xlim=(0, 1),
+            ylim=(0, 1),
+        )
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter(PercentFormatter(1))
+    if figure.axes:
+        figure.legend(
+            *figure.axes[0].get_legend_handles_labels(),
+            loc="outside lower center",
+            ncols=6,
+            frameon=False,
+        )
+    else:
+        figure.text(0.5, 0.4, "None of these runs has recorded its coverage.", ha="center")
+    return figure
