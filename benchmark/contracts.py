@@ -224,6 +224,15 @@ class Evaluation:
         return self.points[:, : self.context_size]
 
 
+@dataclass(frozen=True)
+class Objectives:
+    """Functions to minimise, each on a shuffled grid. A search starts at the first point."""
+
+    points: Points
+    steps: int
+    conditions: Conditions = field(default_factory=dict)
+
+
 class TaskSettings(Settings):
     steps: int = Field(3000, ge=1, le=10**8)
     """Training updates."""
@@ -280,6 +289,10 @@ class Task(Problem):
     def training_set(self, generator: Generator) -> Points | None:
         """Optionally, all its training tasks. Without them, some batches stand in."""
         return None
+
+    def objectives(self, generator: Generator) -> Iterator[Objectives]:
+        """Optionally, functions that the trained method is to optimise, for its `regret`."""
+        return iter(())
 
     def example(self, generator: Generator) -> Evaluation | None:
         """Points at which the record keeps the predictions themselves, for a figure."""

@@ -28,8 +28,9 @@ PLUGIN_FOLDERS = {
     "benchmark.experiments": "experiments",
 }
 ADDED_NAMES = {
-    *("bnp", "context_mean", "gp", "mixed_model", "tnp_a", "tnp_nd", "told_aim"),
+    *("bnp", "context_mean", "gp", "mixed_model", "random_search", "tnp_a", "tnp_nd", "told_aim"),
     *("atnp_fig4_fixed", "atnp_fig5_fixed", "atnp_table2_fixed", "gapminder_example"),
+    *("bayes_opt", "leaderboard"),
 }
 """Ours since the first release. A plug-in may have had one first, so it keeps that name."""
 BUDGETS = ("smoke", "standard", "paper")

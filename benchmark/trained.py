@@ -10,13 +10,12 @@ from benchmark.config.experiments import targets
 from benchmark.config.layers import among
 from benchmark.config.protocols import protocol
 from benchmark.config.resolving import differences, resolve
-from benchmark.errors import UserError, choose
+from benchmark.errors import UserError, choose, letters
 from benchmark.models.forecasts import Forecast
 from benchmark.models.model import Model, examples_of, restored
 from benchmark.planning.data import StoredData
 from benchmark.planning.rows import cell_in
 from benchmark.running.process import plain_torch
-from benchmark.store import checkpoints
 from benchmark.store.finding import Store, Weights
 from benchmark.store.runs import Run
 
@@ -52,11 +51,17 @@ def load(
         return from_file(Path(task))
     with plain_torch():
         cells = cells_named(str(task), method, budget, settings)
-        return model_from(*weights_for(cells, seed, settings), seed)
+        is_plain = not settings and letters(task) == letters(cells[0].task)
+        return model_from(*weights_for(cells, seed, settings, is_plain), seed)
 
 
-def weights_for(cells: list[Cell], seed: int, named: dict[str, Any]) -> tuple[Weights, Cell]:
-    """The weights of the first cell that has any, today's settings before earlier defaults."""
+def weights_for(
+    cells: list[Cell], seed: int, named: dict[str, Any], is_plain: bool
+) -> tuple[Weights, Cell]:
+    """The user's weights under today's settings, or under earlier defaults, or else shipped ones.
+
+    A plain request, of a task and a method alone, takes shipped weights of any settings.
+    """
     if catalog.is_rl(cells[0].task) or cells[0].method == "oracle":
         raise UserError("Only trained methods of supervised tasks can be loaded.")
     store, data = Store(), StoredData()
@@ -69,6 +74,8 @@ def weights_for(cells: list[Cell], seed: int, named: dict[str, Any]) -> tuple[We
             changes = " ".join(assignments(differences(then.settings, cell.settings)))
             warnings.warn(f"{weights.path} has earlier defaults: {changes}.", stacklevel=3)
             return weights, then
+    if shipped := store.find_shipped_weights(cells[0], seed, exactly=not is_plain):
+        return shipped
     run = Run(cell=cells[0], seed=seed)
     raise UserError(
         f"There are no weights of {run} here. Make them: {run.command} --force\n"
@@ -102,7 +109,7 @@ def cells_named(name: str, method: str, budget: str, settings: dict[str, Any]) -
 
 
 def model_from(weights: Weights, cell: Cell, seed: int) -> Model:
-    stored, examples = checkpoints.load(weights.path)["method"], examples_of(cell)
+    stored, examples = weights.load(), examples_of(cell)
     try:
         model = restored(cell, seed, stored, weights.older_code, examples)
     except RuntimeError as error:

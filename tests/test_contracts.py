@@ -13,7 +13,7 @@ from benchmark.paths import SOURCE_ROOT
 from benchmark.running.building import build, task_of
 from benchmark.running.training import Trainer
 
-UNTRAINED = ("oracle", "random_policy", "zero_action")
+UNTRAINED = ("oracle", "random_policy", "random_search", "zero_action")
 MOE_NP = [("moe_np", {"stochastic_experts": False}), ("moe_np", {"gates_see_z": False})]
 METHODS, AGENTS = (
     [(name, {}) for name in catalog.method_names(package) if name not in UNTRAINED] + MOE_NP

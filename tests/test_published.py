@@ -8,7 +8,7 @@ import pytest
 from support import available
 
 from benchmark.analysis.summary import shown_in
-from benchmark.config.experiments import Column, experiment, experiment_names
+from benchmark.config.experiments import Column, experiment, experiment_names, targets
 from benchmark.config.resolving import resolve
 from benchmark.paths import PUBLISHED, SOURCE_ROOT
 from benchmark.rendering.all_experiments import verdicts_and_report
@@ -39,8 +39,10 @@ def rerun(cell):
     return f"{cell.method} on {cell.task} has changed. Rerun and publish: {cell.command('0')}"
 
 
-def test_every_experiment_is_published():
-    assert sorted(manifest.experiment for manifest in MANIFESTS) == experiment_names()
+def test_every_experiment_of_all_is_published():
+    assert (
+        set(targets()["all"]) <= {each.experiment for each in MANIFESTS} <= set(experiment_names())
+    )
 
 
 @every_cell

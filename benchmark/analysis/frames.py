@@ -12,6 +12,7 @@ from benchmark.store import records
 from benchmark.store.manifests import Manifest
 
 TIMING_REFERENCE = "cnp"
+PREDICTING = "seconds_per_prediction"
 
 
 def examples(manifest: Manifest) -> pd.DataFrame:
@@ -106,6 +107,7 @@ def timings(record: records.Record) -> pd.DataFrame:
     ]
     rows.append({"metric": "training_seconds", "value": total})
     rows.append({"metric": "seconds_per_step", "value": total / record.run.cell.settings["steps"]})
+    rows += [{"metric": name, "value": facts[name]} for name in facts.keys() & [PREDICTING]]
     return pd.DataFrame(rows)
 
 

@@ -10,7 +10,7 @@ from torch import Generator
 
 from benchmark.analysis.frames import scores_of
 from benchmark.analysis.verdicts import verdict_on
-from benchmark.config.experiments import Experiment, on_trial
+from benchmark.config.experiments import TIMINGS, Experiment, on_trial
 from benchmark.config.options import Options
 from benchmark.contracts import Evaluation, Task
 from benchmark.errors import UserError
@@ -26,6 +26,7 @@ from benchmark.store.runs import Run
 
 NAME = "table"
 BRIEF = {"steps": 2, "scores": 1, "horizon": 10, "generated": True}  # those that the task has
+AT_MOST = {"searches": 1, "search_steps": 2, "jointly_scored": 1}
 LOOKED_AT = 500  # evaluations, of which a task can have thousands
 
 
@@ -53,6 +54,7 @@ def check_its_files_can_be_made_from_runs_of_two_steps(spec: Experiment) -> None
         made, data = [], StoredData()
         for row in manifest.rows:
             brief = {k: BRIEF.get(k, value) for k, value in row.cell.task_settings.items()}
+            brief |= {k: min(brief[k], most) for k, most in AT_MOST.items() if k in brief}
             row.cell = data.attached(row.cell.but(task_settings=brief))
             made.append(rehearsed(Run(cell=row.cell, seed=0, origin=folder)))
             records.write(made[-1])
@@ -72,7 +74,7 @@ def check_its_files_can_be_made_from_runs_of_two_steps(spec: Experiment) -> None
 def assert_shows_what_is_recorded(spec: Experiment, made: list[records.Record]) -> None:
     unfiltered = spec.model_copy(update={"where": {}, "windows": [], "by": ["step"]})
     scores = pd.concat(scores_of(record, unfiltered) for record in made)
-    given = {*scores.metric, "time_ratio"}
+    given = {*scores.metric, *TIMINGS}
     if unknown := spec.metrics - given:
         raise UserError(f"no method gives {min(unknown)!r}. They give: {', '.join(sorted(given))}.")
     conditions = set(scores.columns) - {"metric", "value", "step"}

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 
 from tabulate import tabulate
@@ -25,6 +26,8 @@ from benchmark.running.referee import Referee
 from benchmark.running.rl.scoring import RLScorer
 from benchmark.running.rl.training import RLTrainer
 from benchmark.running.scoring import Scorer
+from benchmark.running.search import regrets
+from benchmark.running.seeding import generator
 from benchmark.running.training import Trainer
 from benchmark.store.runs import Run
 
@@ -32,6 +35,7 @@ WARM_UP_UPDATES = 2
 TIMED_UPDATES = 10  # at least: their context sizes differ, and so do their costs
 TIMED_SECONDS = 1.0
 TIMED_EVALUATIONS = 40
+TIMED_JOINTLY, TIMED_TASKS = 6, 16
 
 
 @dataclass(frozen=True)
@@ -89,7 +93,7 @@ def probe(cell: Cell) -> Cost:
     if isinstance(scorer, RLScorer):
         scoring = times * seconds_of(scorer.scores) + seconds_of(scorer.last_scores)
     else:
-        scoring = scoring_seconds(scorer, times)
+        scoring = scoring_seconds(scorer, times) + joint_seconds(scorer) + search_seconds(scorer)
     return Cost(start_up + training + scoring, peak_memory_mb())
 
 
@@ -134,7 +138,31 @@ def scoring_seconds(scorer: Scorer, times: int) -> float:
         groups = None if evaluation.groups is None else evaluation.groups[first]
         part = replace(evaluation, points=evaluation.points[first], groups=groups)
         scorer.score(part)  # imports what scoring needs
-        started = time.process_time()
-        scorer.score(part)
-        seconds += (time.process_time() - started) * len(evaluation.points.x) / len(part.points.x)
-    return making + times * seconds * count / math.ceil(count / every)
+        earlier, last = (seconds_of(partial(scorer.score, part, is_last=b)) for b in (False, True))
+        seconds += ((times - 1) * earlier + last) * len(evaluation.points.x) / len(part.points.x)
+    return making + seconds * count / math.ceil(count / every)
+
+
+def joint_seconds(scorer: Scorer) -> float:
+    """Time the joint score on a few tasks of the first evaluations, and scale up."""
+    wanted: dict[int, int] = {}
+    first = []
+    for place, each in enumerate(scorer.noting_first_tasks(scorer.evaluations(), wanted)):
+        if wanted[place] and len(first) < TIMED_JOINTLY:
+            first.append((each, min(wanted[place], TIMED_TASKS)))
+    if not first or "log_likelihood" not in scorer.score(first[0][0])[0].values:
+        return 0
+    seconds = sum(
+        seconds_of(partial(scorer.predictor.joint_log_likelihoods, *each)) for each in first
+    )
+    return seconds * sum(wanted.values()) / sum(tasks for _, tasks in first)
+
+
+def search_seconds(scorer: Scorer) -> float:
+    """Time the search of the first objectives, and scale up."""
+    started, objectives = time.process_time(), scorer.task.objectives(generator("cost"))
+    if scorer.predictor.is_oracle or not (first := next(objectives, None)):
+        return 0
+    count = 1 + sum(1 for _ in objectives)
+    making = time.process_time() - started
+    return making + count * seconds_of(partial(regrets, scorer.predictor, first))

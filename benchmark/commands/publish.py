@@ -33,7 +33,7 @@ def publish(manifests: list[Manifest], prune: bool = False) -> None:
         print(f"Published {manifest.experiment}, from {len(manifest.runs)} records.")
         if lost := losses(before.get(manifest.experiment, manifest), manifest):
             print(f"The published {manifest.experiment} has lost {' and '.join(lost)}.")
-    if count := sum(path.name.startswith("seed") for path in unused):
+    if count := sum(path.match("runs/*/*/seed*") for path in unused):
         fate = "removed" if prune else "kept; the config key prune=true removes them"
         print(f"{counted(count, 'record')} that no published table uses: {fate}.")
 

@@ -21,7 +21,7 @@ Relation: TypeAlias = Literal["below", "above", "close_to"]
 RELATIONS: tuple[Relation, ...] = ("below", "above", "close_to")
 
 # These frame a comparison, and take no part in it.
-CONTROLS = ("blind", "oracle", "told_aim", "random_policy", "zero_action")
+CONTROLS = ("blind", "oracle", "told_aim", "random_policy", "random_search", "zero_action")
 
 
 class Precondition(BaseModel):

@@ -23,7 +23,7 @@ FOLDER = PACKAGE / "experiments"
 FORMAT = 1
 NAME = r"[^\W_][\w-]*"
 EVERYTHING, TUNE = "all", "tune"
-TIMINGS = ("training_seconds", "seconds_per_step", "time_ratio")
+TIMINGS = ("training_seconds", "seconds_per_step", "time_ratio", "seconds_per_prediction")
 RESERVED = (EVERYTHING, "help", "train", "train_seeds", "headlines")  # by rules and outputs
 OWN_HEADINGS = ("Variant", "Method", "95% interval", "Paper", "Seeds")
 ROW_FIELDS = ("variant", "method", "task", "budget")
@@ -65,7 +65,7 @@ class Panel(BaseModel):
     """What the legend adds for each metric."""
     heading: str
     title: str = ""
-    against: Literal["step", "seconds", "context", "environment_step", "episode"] = "step"
+    against: Literal["step", "seconds", "context", "environment_step", "episode", "trial"] = "step"
     where: dict[str, Any] = {}
     """The value of a condition, or the one `variant` to show."""
     scale: Literal["linear", "log", "asinh"] = "linear"
@@ -108,6 +108,8 @@ class Experiment(Layered, BaseModel):
     caption: str
     on_request: bool = False
     """Whether `all` and its group leave it out. The report then shows its shipped records."""
+    ships_weights: bool = False
+    """Whether `publish` also ships the weights of each row's first seed, for `npsuite.load`."""
     group: str = "own"
     aliases: list[str] = []
     task: str | dict[str, str]

@@ -81,6 +81,8 @@ class Attempt:
             "scoring_seconds": round(time.perf_counter() - started, 2),
             **provenance(self.device, referee.task.requires + method.requires),
         }
+        if isinstance(referee.scorer, Scorer) and (timed := referee.scorer.predictor).tasks:
+            facts["seconds_per_prediction"] = float(f"{timed.seconds / timed.tasks:.3g}")
         # These decide its time, and are named only where they are not the usual.
         unusual = {"threads": threads, "seeds_together": together}
         facts["hardware"] |= {name: count for name, count in unusual.items() if count > 1}

@@ -30,6 +30,7 @@ OF_METHOD: dict[str, Colour] = {
     "tnp_nd": "#CC3311",
     "oracle": "black",
     "told_aim": "black",
+    "random_search": "black",
     "random_policy": "black",
     "zero_action": "black",
 }

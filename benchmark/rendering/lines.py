@@ -27,8 +27,9 @@ AXIS = {
     "context": "Context points",
     "environment_step": "Environment steps",
     "episode": "Episode",
+    "trial": "Steps of the search",
 }
-CONTROL_DASHES = {"random_policy": (1, 2), "zero_action": (5, 3)}
+CONTROL_DASHES = {"random_search": (1, 2), "random_policy": (1, 2), "zero_action": (5, 3)}
 DASHES = [(4, 1.5), (1.5, 1.5)]
 MARKERS = "os^DvPX"
 FAINT: dict[str, Any] = {"linestyle": ":", "marker": ".", "linewidth": 1, "alpha": 0.5}

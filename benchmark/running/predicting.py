@@ -1,5 +1,6 @@
 """Asking a method about held-out tasks, a few at a time."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -10,17 +11,20 @@ from torch.distributions import Distribution
 from baselines.oracle import Oracle
 from benchmark.contracts import Evaluation, Method, Points, Prediction, Task
 from benchmark.running.batching import chunks
-from benchmark.running.point_scores import log_prob
+from benchmark.running.point_scores import log_prob, mean_of
 from benchmark.running.seeding import testing
 
 JOINT_TARGETS = 50  # the first beyond the context. Each can cost a prediction.
 
 
-@dataclass(frozen=True)
+@dataclass
 class Predictor:
     task: Task
     method: Method
     stream: tuple[str, int]
+    seconds: float = 0.0
+    tasks: int = 0
+    """How long `predictions` has taken, and for how many held-out tasks."""
 
     @property
     def is_oracle(self) -> bool:
@@ -38,7 +42,11 @@ class Predictor:
             yield slice(None), self.task.oracle(evaluation)
             return
         for tasks in chunks(evaluation.points):
-            yield tasks, self.predict(context[tasks], target.x[tasks])
+            started = time.perf_counter()
+            prediction = self.predict(context[tasks], target.x[tasks])
+            self.tasks += len(mean_of(prediction).cpu())  # which waits for a GPU
+            self.seconds += time.perf_counter() - started
+            yield tasks, prediction
 
     def predict(self, context: Points, x: Tensor) -> Prediction:
         with testing(self.method, self.stream):

@@ -14,6 +14,7 @@ from benchmark.running.batching import joined, of_equal_shape
 from benchmark.running.gate_scores import assignment_accuracy, experts_in_use
 from benchmark.running.point_scores import calibration_scores, mean_of, point_scores
 from benchmark.running.predicting import Predictor
+from benchmark.running.search import regrets
 from benchmark.running.seeding import generator
 from benchmark.running.soundness import checked
 from benchmark.running.tallies import Row, Scored, means_over_tasks
@@ -98,7 +99,28 @@ class Scorer:
         return of_equal_shape(evaluations)
 
     def last_scores(self) -> list[Row]:
-        """What is measured only at the end of training, and under no conditions."""
+        """What is measured only at the end of training, and not task by task."""
+        return self.gate_scores() + self.search_scores()
+
+    def search_scores(self) -> list[Row]:
+        if self.predictor.is_oracle:
+            return []
+        found = defaultdict(list)
+        for each in self.task.objectives(generator(*self.held_out, "objectives")):
+            if (regret := regrets(self.predictor, each)) is None:
+                return []
+            found[tuple(each.conditions.items())].append(regret)
+        rows = []
+        for conditions, parts in found.items():
+            means = torch.cat(parts).mean(dim=0).tolist()
+            rows.append({"metric": "last_regret", "value": means[-1], **dict(conditions)})
+            rows += [
+                {"metric": "regret", "value": mean, **dict(conditions), "trial": trial}
+                for trial, mean in enumerate(means)
+            ]
+        return rows
+
+    def gate_scores(self) -> list[Row]:
         if not self.method.is_gated:
             return []
         weights = []

@@ -7,12 +7,13 @@ from functools import cache
 from pathlib import Path
 
 from pydantic_core import to_jsonable_python
+from torch import Tensor
 
 from benchmark.config.cells import Cell
-from benchmark.config.resolving import settings_classes
+from benchmark.config.resolving import resolve, settings_classes
 from benchmark.errors import UserError, warn
 from benchmark.paths import PUBLISHED
-from benchmark.store import checkpoints, records
+from benchmark.store import checkpoints, records, shipped_weights
 from benchmark.store.manifests import published_in
 from benchmark.store.records import Record
 from benchmark.store.replay import released, traces
@@ -23,6 +24,11 @@ from benchmark.store.runs import OWN, Run, folder_of
 class Weights:
     path: Path
     older_code: bool
+
+    def load(self) -> dict[str, Tensor]:
+        if self.path.suffix == shipped_weights.SUFFIX:
+            return shipped_weights.load(self.path)
+        return checkpoints.load(self.path)["method"]
 
 
 class Store:
@@ -89,6 +95,20 @@ class Store:
             return Weights(path, older_code=False)
         if (older := self.find_older(cell, seed)) and older[0].run.weights_path.exists():
             return Weights(older[0].run.weights_path, older_code=True)
+        return None
+
+    def find_shipped_weights(
+        self, cell: Cell, seed: int, exactly: bool
+    ) -> tuple[Weights, Cell] | None:
+        """Shipped weights of this cell, or else of its task and method, with their own cell."""
+        for record in shipped_weights.shipped(cell.task, cell.method, cell.budget, seed):
+            stored = record.run.cell
+            if same_settings(stored, cell) or not exactly:
+                today = resolve(cell.task, cell.method, cell.budget, stored.settings).but(
+                    data=stored.data
+                )
+                is_older = bool(change_since(record, today))
+                return Weights(shipped_weights.path_of(record.run), is_older), today
         return None
 
     def find_under_earlier_defaults(self, cell: Cell, seed: int, free: set[str]) -> Cell | None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmark.errors import UserError
 from benchmark.paths import PUBLISHED, RESULTS
-from benchmark.store import records
+from benchmark.store import records, shipped_weights
 from benchmark.store.manifests import Manifest
 from benchmark.store.replay import traces
 
@@ -27,6 +27,8 @@ def staged(manifests: list[Manifest]) -> Iterator[tuple[str, dict[Path, bytes]]]
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_text(text, "utf-8")
                 new[DESTINATION / path.relative_to(draft)] = text.encode()
+        for manifest in manifests:
+            new |= shipped_weights.files_of(manifest, str(DESTINATION))
         try:
             yield draft, new
         except records.DamagedRecordError as error:
@@ -52,8 +54,13 @@ def record_files(manifest: Manifest, origin: str) -> dict[Path, str]:
 
 
 def unused(manifests: list[Manifest]) -> list[Path]:
-    """The published records, and their shared traces, that none of these tables uses."""
+    """The published records, shared traces and weights that none of these tables uses."""
     runs = [run for manifest in manifests for run in manifest.within(str(DESTINATION)).runs]
     used = {path for run in runs for path in (run.record_path.parent, run.shared_trace_path)}
-    found = [*DESTINATION.glob("runs/*/*/seed*-*"), *DESTINATION.glob("runs/*/*/replay-*.json")]
-    return sorted(set(found) - used)
+    patterns = (
+        "runs/*/*/seed*-*",
+        "runs/*/*/replay-*.json",
+        f"weights/*/*/*{shipped_weights.SUFFIX}",
+    )
+    found = {path for pattern in patterns for path in DESTINATION.glob(pattern)}
+    return sorted(found - used - set(map(shipped_weights.path_of, runs)))

@@ -53,7 +53,9 @@ class Record:
         rows = rows_of(self.tables[METRICS])
         last_step = rows[0]["step"]
         for row in rows:
-            is_shown = not re.fullmatch(rf"{TRAINING_LOSS}|coverage_(?!90)\d+", row["metric"])
+            is_shown = not re.fullmatch(
+                rf"{TRAINING_LOSS}|regret|coverage_(?!90)\d+", row["metric"]
+            )
             if is_shown and row["step"] == last_step:
                 conditions = "".join(f", {k} {level}" for k, level in conditions_of(row).items())
                 lines.append(f"  {row['metric']}{conditions}: {float(row['value']):.6g}")

@@ -15,7 +15,16 @@ from torch import Generator, Tensor
 from torch.distributions import Independent, Normal
 
 from baselines.blocks.posteriors import cholesky, exact_posterior
-from benchmark.contracts import Batch, Evaluation, Points, Prediction, Shapes, Task, TaskSettings
+from benchmark.contracts import (
+    Batch,
+    Evaluation,
+    Objectives,
+    Points,
+    Prediction,
+    Shapes,
+    Task,
+    TaskSettings,
+)
 
 KERNELS = ("rbf", "matern", "periodic")
 INPUTS = (-2.0, 2.0)
@@ -26,6 +35,7 @@ TEST_CONTEXTS = {"3 to 49": (3, 49), "10 only": (10, 10)}
 TEST_TARGETS = 50
 TEST_BATCH = 16
 DRAWN_TOGETHER = 256  # bounds the memory of the kernel matrices
+GRID, GRIDS_TOGETHER, GRID_NOISE_SD = 1000, 4, 1e-3  # that noise is for the Cholesky factor
 
 
 class GPCurvesSettings(TaskSettings):
@@ -47,6 +57,10 @@ class GPCurvesSettings(TaskSettings):
     """RBF curves at two ranges of context size, or three kernels at the sizes of training."""
     test_tasks: int = Field(256, ge=1, le=1_000_000)
     """Held-out curves in each test."""
+    searches: int = Field(0, ge=0, le=10_000)
+    """Curves of each kernel that the trained method minimises, by Bayesian optimisation."""
+    search_steps: int = Field(50, ge=1, lt=GRID)
+    """Points that a search tries, after a random one."""
 
     @model_validator(mode="after")
     def check_ranges(self) -> Self:
@@ -148,6 +162,25 @@ class GPCurves(Task):
                 points, prior = self.draw(kernel, tasks, total, generator)
                 yield Curves(points, context, {"kernel": kernel}, prior=prior)
 
+    def objectives(self, generator: Generator) -> Iterator[Objectives]:
+        for tasks in in_parts(self.settings.searches, GRIDS_TOGETHER):
+            for kernel in KERNELS:
+                order = torch.rand(tasks, GRID, 1, generator=generator).argsort(dim=1)
+                x = torch.linspace(*INPUTS, GRID, dtype=torch.float64)[order]
+                prior = self.prior(kernel, tasks, generator)
+                factor = cholesky(prior.covariance(x, x), plus=x.new_full((1,), GRID_NOISE_SD**2))
+                y = factor @ torch.empty_like(x).normal_(generator=generator)
+                yield Objectives(
+                    Points.of(x.float(), y.float()), self.settings.search_steps, {"kernel": kernel}
+                )
+
+    def prior(self, kernel: str, tasks: int, generator: Generator) -> Prior:
+        values = torch.empty(3, tasks, 1, 1, dtype=torch.float64, device=generator.device)
+        ranges = zip(
+            values, (self.settings.length_scales, self.settings.scales, PERIODS), strict=True
+        )
+        return Prior(kernel, *(each.uniform_(*ends, generator=generator) for each, ends in ranges))
+
     def sizes(self, generator: Generator) -> tuple[Tensor, Tensor]:
         """A batch's number of context points, and of all its points."""
         settings = self.settings
@@ -163,8 +196,7 @@ class GPCurves(Task):
         def empty(rows: int) -> Tensor:
             return torch.empty(tasks, rows, 1, dtype=torch.float64, device=generator.device)
 
-        ranges = (self.settings.length_scales, self.settings.scales, PERIODS)
-        prior = Prior(kernel, *(empty(1).uniform_(*ends, generator=generator) for ends in ranges))
+        prior = self.prior(kernel, tasks, generator)
         x = empty(count).uniform_(*INPUTS, generator=generator)
         noise_sd = ROUNDING_SD if self.settings.stepped else NOISE_SD
         factor = cholesky(prior.covariance(x, x), plus=x.new_full((1,), noise_sd**2))

@@ -1,0 +1,22 @@
+title: "Bayesian optimisation in 1-D, with the leaderboard's models"
+caption: >-
+  Simple regret: the lowest value found, less the lowest on a grid of 1,000 points. Each kernel has 100
+  curves. A search starts at a random point and goes to that of greatest expected improvement, for 50
+  steps, where Nguyen and Grover (2022) take 100. Models were trained on RBF curves alone, and the GP
+  is fitted again at every step.
+
+extends: leaderboard
+ships_weights: false
+methods: [cnp, np, anp, bnp, moe_np, atnp, convcnp, tnp, tnp_a, tnp_nd, gp, random_search]
+by: [kernel, trial]
+paper: []
+
+columns:
+  - {metric: last_regret, heading: RBF, decimals: 4, best: lowest, where: {kernel: rbf}}
+  - {metric: last_regret, heading: Matérn, decimals: 4, where: {kernel: matern}}
+  - {metric: last_regret, heading: Periodic, decimals: 4, where: {kernel: periodic}}
+figure: lines
+panels:
+  - {<<: &regret {heading: Regret, lines: {regret: ""}, against: trial, limits: [0, null]}, title: RBF, where: {kernel: rbf}}
+  - {<<: *regret, title: Matérn, where: {kernel: matern}}
+  - {<<: *regret, title: Periodic, where: {kernel: periodic}}
