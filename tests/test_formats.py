@@ -50,7 +50,7 @@ SINE_TABLE = ["sine_table", "--config", "budget=smoke"]
 
 def test_the_current_formats_have_samples():
     newest = max(each.FORMAT for each in (records, checkpoints, manifests, traces))
-    assert max(int(path.name) for path in FORMATS.iterdir()) == newest
+    assert max(int(path.name) for path in FORMATS.glob("[0-9]*")) == newest
 
 
 def test_a_stored_record_opens_and_its_checkpoint_resumes(monkeypatch):

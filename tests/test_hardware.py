@@ -26,7 +26,10 @@ from benchmark.store import records
 pytestmark = pytest.mark.usefixtures("folder")
 
 
-@pytest.mark.parametrize("method", sorted({*catalog.method_names(catalog.METHODS)} - {"oracle"}))
+NO_NETWORKS = {"oracle", "gp", "mixed_model", "context_mean", "random_search"}
+
+
+@pytest.mark.parametrize("method", sorted({*catalog.method_names(catalog.METHODS)} - NO_NETWORKS))
 def test_bfloat16_is_another_run_that_trains_nearly_alike(method):
     available(method)
     runs = [smoke_run(method, task="gp_curves", precision=p) for p in ("float32", "bfloat16")]

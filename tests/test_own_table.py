@@ -23,6 +23,7 @@ from benchmark.running.tallies import rows_by_task
 GAPMINDER = pd.read_csv(EXAMPLE_TABLE, sep="\t")
 NOISE = pd.concat(GAPMINDER.assign(country=GAPMINDER.country + copy) for copy in "abc")
 NOISE["lifeExp"] = np.random.default_rng(0).normal(size=len(NOISE))
+UNEXPLAINED = 0.82  # three standard errors below 1, for the 510 targets of a fold
 COLUMNS = ["--group", "country", "--x", "year", "--y", "lifeExp"]
 
 
@@ -93,14 +94,12 @@ def test_the_rows_of_one_year_stay_on_one_side(cell_of, forecasting, rows_seen):
 @pytest.mark.parametrize("method", ["tnp", "gp", "mixed_model", "context_mean"])
 def test_no_method_predicts_noise_even_if_every_row_is_there_twice(cell_of, method):
     errors = scores_by_group(cell_of(pd.concat([NOISE] * 2), method, steps=150, lr=0.003)).mse
-    assert errors.mean() + 3 * errors.sem() > 1
-    assert errors.mean() < 2
+    assert UNEXPLAINED < errors.mean() < 2
 
 
 def test_a_leak_would_be_seen_in_that_noise(cell_of):
     leaky = pd.concat([NOISE, NOISE.assign(year=NOISE.year + 1e-6)])
-    errors = scores_by_group(cell_of(leaky, "gp")).mse
-    assert errors.mean() + 3 * errors.sem() < 1
+    assert scores_by_group(cell_of(leaky, "gp")).mse.mean() < UNEXPLAINED
 
 
 @pytest.mark.parametrize("method", ["cnp", "gp", "mixed_model"])

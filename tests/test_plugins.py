@@ -73,7 +73,12 @@ def test_editing_a_plugin_makes_another_run(folder):
     ("name", "old", "new", "failure"),
     [
         ("methods/ridge.py", " * context.mask.unsqueeze(-1)", "", "padding the context"),
-        ("methods/ridge.py", "return guess +", "return torch.rand(1) + guess +", "the seed alone"),
+        (
+            "methods/ridge.py",
+            "return guess +",
+            "return __import__('random').random() + guess +",
+            "the seed alone",
+        ),
         ("methods/ridge.py", "return guess +", "return guess.mean(0) +", "alone and in a batch"),
         ("methods/ridge.py", "query.y)", "query.z)", "line 42: AttributeError"),
         ("tasks/sines.py", "30, 1, generator=generator,", "30, 1,", "only from the generators"),

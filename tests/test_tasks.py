@@ -93,6 +93,8 @@ def test_training_validation_and_test_share_no_point(name):
     task = task_of(name)
     if isinstance(task, ImageCompletion):
         pytest.skip("different images share pixels; test_images.py checks their splits")
+    if name == "own_table":
+        pytest.skip("countries share values; test_own_table.py checks its splits")
     sets = [
         next(task.evaluations(generator(name, split))).points for split in ("validation", "test")
     ]

@@ -10,14 +10,14 @@ from benchmark.checks.miniatures import SmallMethod, make_batch, reseeded
 from benchmark.contracts import Batch, Method, Points
 from benchmark.running.point_scores import point_scores
 from benchmark.running.scoring import Scorer
-from benchmark.running.seeding import generator
+from benchmark.running.seeding import generator, global_stream
 from benchmark.running.training import Trainer, unpadded
 from benchmark.store.replay.generated import Functions
 
 
 def scores(method: Method, context: Points, target: Points) -> Tensor:
     """Everything a prediction is judged by, as (tasks, points, metrics)."""
-    with torch.no_grad():
+    with torch.no_grad(), global_stream("test"):
         prediction = reseeded(method).eval().predict(context, target.x)
     return torch.stack(list(point_scores(prediction, target.y).values()), dim=-1)
 
@@ -140,9 +140,8 @@ def check_training_improves_the_score(small: SmallMethod) -> None:
 def check_the_seed_alone_decides_training(small: SmallMethod) -> None:
     require_steps(small)
     first = trained(small.trainer()).losses
-    state = torch.manual_seed(123).get_state()
+    torch.manual_seed(123)
     assert trained(small.trainer()).losses == first, "draw random numbers from self.noise"
-    assert torch.equal(torch.get_rng_state(), state), "draw random numbers from self.noise"
     assert trained(small.trainer(seed=1)).losses != first, "two seeds train alike"
 
 

@@ -26,7 +26,7 @@ from benchmark.store.runs import Run
 
 NAME = "table"
 BRIEF = {"steps": 2, "scores": 1, "horizon": 10, "generated": True}  # those that the task has
-AT_MOST = {"searches": 1, "search_steps": 2, "jointly_scored": 1}
+AT_MOST = {"searches": 1, "search_steps": 2, "jointly_scored": 1, "test_tasks": 16}
 LOOKED_AT = 500  # evaluations, of which a task can have thousands
 
 

@@ -12,6 +12,7 @@ from benchmark.execution.runner import exclusive
 from benchmark.planning.planner import make_plan
 from benchmark.running import process
 from benchmark.running.referee import Referee
+from benchmark.running.scoring import Scorer
 from benchmark.store import checkpoints, records
 from benchmark.store.runs import Run
 
@@ -51,7 +52,9 @@ def add_scores(cell: Cell, run: Run) -> list[str]:
         raise UserError(f"The weights of {run} do not fit today's layers.") from None
     rows = records.rows_of(record.tables[records.METRICS])
     known, last = {row["metric"] for row in rows}, rows[0]["step"]
-    new = [{"step": last, **row} for row in referee.final_scores() if row["metric"] not in known]
+    assert isinstance(referee.scorer, Scorer)
+    scores = referee.scorer.scores(is_last=True) + referee.scorer.last_scores()
+    new = [{"step": last, **row} for row in scores if row["metric"] not in known]
     write_scores_by_task(referee, run)
     if new:
         metrics = records.as_csv([rows[0], *new, *rows[1:]])

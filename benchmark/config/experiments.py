@@ -161,7 +161,7 @@ class Experiment(Layered, BaseModel):
     def follow_table(cls, given: dict[str, Any]) -> dict[str, Any]:
         if isinstance(version := given.get("format"), int):
             refuse_newer("It", version, FORMAT)
-        return filled_in(given) if "table" in given else given
+        return filled_in(given) if given.get("table") is not None else given
 
     @field_validator("task")
     @classmethod

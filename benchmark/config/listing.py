@@ -44,7 +44,8 @@ def settings_listing(name: str) -> str:
 def settings_of(name: str, owner: type) -> str:
     fields = catalog.settings_class(owner).model_fields
     described = {
-        f"{key} = {field.default}": field.description or "" for key, field in fields.items()
+        f"{key} = {str(field.default) or repr(field.default)}": field.description or ""
+        for key, field in fields.items()
     }
     if not described:
         return f"There are no settings of {name}."

@@ -83,23 +83,19 @@ class Referee:
         training()
         self.training_seconds += time.perf_counter() - started
 
-    def final_scores(self) -> list[Row]:
-        scorer = self.scorer
-        scores = scorer.scores(is_last=True) if isinstance(scorer, Scorer) else scorer.scores()
-        return scores + scorer.last_scores()
-
     def metrics(self) -> list[Row]:
         """The last step's scores, then the earlier ones, then the training losses."""
-        trainer = self.trainer
-        scores = self.final_scores()
-        lost = self.scorer.scores() if trainer.diverged and self.unscored else []
-        for row in scores + lost if self.diverged else []:
-            row["value"] = float("nan")
+        trainer, scorer = self.trainer, self.scorer
+        scores = scorer.scores(is_last=True) if isinstance(scorer, Scorer) else scorer.scores()
+        last_scores = scorer.last_scores()
+        if self.diverged:
+            for row in scores + last_scores:
+                row["value"] = float("nan")
         return [
-            *({"step": trainer.steps, **row} for row in scores),
+            *({"step": trainer.steps, **row} for row in scores + last_scores),
             *({"step": trainer.steps, "metric": k, "value": v} for k, v in self.sizes().items()),
             *self.progress,
-            *({"step": step, **row} for step in self.unscored for row in lost),
+            *({"step": step, **row} for step in self.unscored for row in scores),
             *self.losses(),
         ]
 

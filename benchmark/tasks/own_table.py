@@ -29,9 +29,9 @@ class OwnTableSettings(TaskSettings):
     """The path of the table. If empty, the Gapminder example."""
     group_column: str = "country"
     """The column that says which series a row belongs to."""
-    x_columns: list[str] = ["year"]  # noqa: RUF012, pydantic copies it
+    x_columns: tuple[str, ...] = ("year",)
     """The inputs. Rows of a group that share the first are never split."""
-    y_columns: list[str] = ["lifeExp"]  # noqa: RUF012
+    y_columns: tuple[str, ...] = ("lifeExp",)
     """The outputs."""
     forecasting: bool = False
     """Whether a context is a group's earliest rows, and not a random part."""

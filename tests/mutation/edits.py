@@ -104,7 +104,7 @@ CHANGING = [
         "gp_curves cnp",
         ("self.stream = (task_name, seed)", "self.stream = (task_name, seed + 1)"),
         ("self.unscored[0] <= trainer.step", "self.unscored[0] < trainer.step"),
-        ("if self.diverged else []", "if False else []"),
+        ("if self.diverged:", "if False:"),
     ),
     Edit(f"{RUNNING}/seeding.py", "method.eval()", "method.train()", "acrobot cnp"),
     *edits(

@@ -23,7 +23,8 @@ from benchmark.running.rl.training import RLTrainer, training_tasks
 from benchmark.running.seeding import generator
 from benchmark.store.replay.generated import Drift, Drifting
 from benchmark.store.replay.readings import Readings, exactly, sketch
-from benchmark.store.replay.supervised import STREAM, record_readings, shake
+from benchmark.store.replay.supervised import STREAM, shake
+from benchmark.store.replay.supervised_referee import record_readings
 
 UPDATES = 3
 AMOUNTS = {  # at most; with these the buffers wrap around
