@@ -63,6 +63,13 @@ def test_names_with_signs_and_commas_and_groups_that_look_like_numbers_or_gaps(t
     assert set(names.values()) < set(found.names)
 
 
+def test_one_name_in_two_spellings_is_joined_if_that_is_certain_and_else_pointed_out(tmp_path):
+    text = TEXT.replace("Benin", "Be\u0301nin", 1).replace("Benin", "Bénin")
+    found = groups_of(tmp_path, text.replace("Angola", "ANGOLA.", 1))
+    assert len(found.names) == 13
+    assert found.remarks == "'ANGOLA.' and 'Angola' look alike, and count as two."
+
+
 def test_empty_cells_are_counted(tmp_path):
     table = CLEAN.astype(object)
     table.iloc[[0, 1], 3], table.iloc[1, 2], table.iloc[5, 0] = ["NA", ""], None, " "

@@ -1,5 +1,6 @@
 """Fitting one method to all the groups of a user's table."""
 
+import warnings
 from typing import Any
 
 import pandas as pd
@@ -39,8 +40,8 @@ def fit(
     with plain_torch():
         cell = cell_for(method, budget, forecast, settings)
     groups = Groups.of(frame, Roles.of(group, x, y))
-    if groups.gaps:
-        tqdm.write(groups.gaps)
+    if remarks := groups.remarks:
+        warnings.warn(remarks, stacklevel=2)
     return fitted_to(groups, cell, seed)
 
 

@@ -2,9 +2,10 @@
 
 import re
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Literal, NamedTuple, TypeAlias
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -82,8 +83,18 @@ def as_names(column: pd.Series) -> pd.Series:
     """Texts. Only an empty cell is missing, since NA may be Namibia."""
     codes, distinct = pd.factorize(column)
     whole = (int(v) if isinstance(v, float) and v.is_integer() else v for v in distinct)
-    names = pd.Series([str(each).strip() or None for each in whole], dtype=object)
+    names = pd.Series([normalize("NFC", str(each)).strip() or None for each in whole], dtype=object)
     return names.reindex(codes).set_axis(column.index)
+
+
+def lookalikes(names: Iterable[str]) -> tuple[str, str] | None:
+    """Two names that differ only in case, spaces or punctuation, and so may be meant as one."""
+    seen: dict[str, str] = {}
+    for name in names:
+        plain = re.sub(r"(?<!\d)\W|\W(?!\d)", "", normalize("NFKC", name).casefold())
+        if seen.setdefault(plain, name) != name:
+            return seen[plain], name
+    return None
 
 
 def readers(kind: Kind, texts: pd.Series, usual_form: str) -> Iterator[tuple[str, Reader]]:

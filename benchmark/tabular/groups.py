@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from benchmark.errors import UserError
 from benchmark.tabular import files
-from benchmark.tabular.cells import Cells, parsed
+from benchmark.tabular.cells import Cells, lookalikes, parsed
 from benchmark.tabular.columns import MAX_LEVELS, WIDE, Roles, Scaling
 
 Indices = NDArray[np.int64]
@@ -133,10 +133,20 @@ class Groups:
         counts = ", ".join(f"{count:,} in {name!r}" for name, count in self.empty_cells.items())
         return counts and f"Rows left out for empty cells: {self.rows_left_out:,} ({counts})."
 
+    @property
+    def remarks(self) -> str:
+        """What a user should know of how the table was read."""
+        texts = (each.values.unique() for each in self.cells.values() if each.kind == "category")
+        pairs = filter(None, map(lookalikes, [self.names, *texts]))
+        doubts = [
+            f"{first!r} and {second!r} look alike, and count as two." for first, second in pairs
+        ]
+        return " ".join([self.gaps, *doubts]).strip()
+
     def __str__(self) -> str:
         inputs = ", ".join(f"{name!r} as {READ_AS[self.cells[name].kind]}" for name in self.roles.x)
         size = f"Read {len(self.group_of_row):,} rows in {len(self.names):,} groups, with {inputs}."
-        return f"{size} {self.gaps}".strip()
+        return f"{size} {self.remarks}".strip()
 
 
 def groups_in(path: Path, roles: Roles) -> Groups:
