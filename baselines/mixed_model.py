@@ -73,5 +73,5 @@ def fitted(y: Array, design: Array, tasks: Array) -> tuple[Array, Array, float]:
     model = MixedLM(y, design @ basis, tasks, exog_re=design[:, :RANDOM_EFFECTS])
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # of variances at zero, which do a prediction no harm
-        result = model.fit(method="powell")  # those with gradients stall or fail at such zeros
+        result = model.fit(method="powell")  # those with gradients stall at such zeros
     return basis @ result.fe_params, result.cov_re, result.scale + MIN_NOISE

@@ -9,11 +9,13 @@ from benchmark.checks.miniatures import SmallAgent, SmallMethod
 from benchmark.config import catalog
 from benchmark.config.experiments import experiment, experiment_names
 from benchmark.config.resolving import resolve
-from benchmark.paths import SOURCE_ROOT
+from benchmark.paths import PUBLISHED, SOURCE_ROOT
 from benchmark.running.building import build, task_of
 from benchmark.running.training import Trainer
+from benchmark.store.manifests import published_in
 
 UNTRAINED = ("oracle", "random_policy", "random_search", "zero_action")
+REDRAWN = {each.experiment for each in published_in(PUBLISHED)} - {"atnp_fig3", "moenp_table1"}
 MOE_NP = [("moe_np", {"stochastic_experts": False}), ("moe_np", {"gates_see_z": False})]
 METHODS, AGENTS = (
     [(name, {}) for name in catalog.method_names(package) if name not in UNTRAINED] + MOE_NP
@@ -71,6 +73,8 @@ def test_an_rl_task(name, check):
 @every_check_of(tables)
 @pytest.mark.parametrize("name", experiment_names())
 def test_an_experiment(name, check):
+    if check is tables.check_its_files_can_be_made_from_runs_of_two_steps and name in REDRAWN:
+        pytest.skip("test_published.py makes its files from whole runs")
     check(experiment(name))
 
 

@@ -13,8 +13,11 @@ from torch.testing import assert_close
 from baselines.tnp_a import TNPA
 from benchmark.checks import methods
 from benchmark.checks.miniatures import SmallMethod, make_points
+from benchmark.config import catalog
 from benchmark.contracts import Batch, Points, Shapes
+from benchmark.paths import ADDED_NAMES
 from benchmark.running.seeding import generator
+from benchmark.store.replay.released import frozen
 
 
 def test_tnp_a_in_turn_is_tnp_a_with_a_growing_context_for_its_first_target():
@@ -124,6 +127,12 @@ def test_the_context_means_intervals_are_right_for_constant_tasks():
     assert ((points.y[:, 2:] - prediction.mean) / prediction.stddev).std() == pytest.approx(
         1, abs=0.03
     )
+
+
+def test_every_method_added_since_the_first_release_yields_its_name():
+    packages = (catalog.METHODS, catalog.AGENTS)
+    modules = {f"{each}.{name}" for each in packages for name in catalog.method_names(each)}
+    assert {each.rpartition(".")[2] for each in modules - frozen()["modules"].keys()} <= ADDED_NAMES
 
 
 def test_a_plug_in_keeps_a_name_that_it_had_before_we_did(folder):

@@ -18,6 +18,7 @@ from baselines.oracle import Oracle
 from benchmark.config.cells import Cell, assignments
 from benchmark.config.experiments import wanted_for
 from benchmark.config.options import Options
+from benchmark.contracts import Evaluation
 from benchmark.execution.provenance import peak_memory_mb
 from benchmark.planning.planner import make_plan
 from benchmark.running import process
@@ -146,7 +147,7 @@ def scoring_seconds(scorer: Scorer, times: int) -> float:
 def joint_seconds(scorer: Scorer) -> float:
     """Time the joint score on a few tasks of the first evaluations, and scale up."""
     wanted: dict[int, int] = {}
-    first = []
+    first: list[tuple[Evaluation, int]] = []
     for place, each in enumerate(scorer.noting_first_tasks(scorer.evaluations(), wanted)):
         if wanted[place] and len(first) < TIMED_JOINTLY:
             first.append((each, min(wanted[place], TIMED_TASKS)))

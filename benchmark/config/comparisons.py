@@ -46,7 +46,12 @@ def filled_in(given: dict[str, Any]) -> dict[str, Any]:
     """An experiment's keys, with those that its `table` decides."""
     source = validated(Source, with_valid_keys("key", given["table"], Source.model_fields), "table")
     x, y = ", ".join(source.x), ", ".join(source.y)
-    usual = {"title": f"{y} from {x}, by {source.group}", "caption": "", "seeds": 1}
+    usual = {
+        "title": f"{y} from {x}, by {source.group}",
+        "caption": "",
+        "seeds": 1,
+        "on_request": True,
+    }
     decided = {
         "table": source,
         "task": TASK,

@@ -1,4 +1,3 @@
 title: "Your own data, by example: life expectancy in 142 countries"
 caption: The data are Gapminder.org's (CC BY 3.0), as excerpted by Jennifer Bryan.
-on_request: true
 table: {file: "", group: country, x: year, y: lifeExp}

@@ -80,7 +80,8 @@ def figure_files(results: Results, spec: Experiment) -> dict[str, str | bytes]:
     missing = {row.variant or "All": row.status for row in manifest.rows if row.needs}
     notes = [results.note, artist.NOTE, *(f"{k} {v}." for k, v in missing.items())]
     png, pdf = io.BytesIO(), io.BytesIO()
-    plain_text = matplotlib.rc_context({"text.parse_math": False})
+    # Publishers refuse the Type 3 fonts that a PDF has by default. 42 is TrueType.
+    plain_text = matplotlib.rc_context({"text.parse_math": False, "pdf.fonttype": 42})
     with plain_text, sns.axes_style("ticks"), sns.plotting_context("paper"):
         figure = artist.draw(points, manifest) if manifest.runs else Figure(figsize=(8, 1.5))
         sns.despine(figure)

@@ -102,8 +102,9 @@ def step_readings(name: str, trainer: Trainer, batch: Batch) -> Readings:
     if in_turn is not None:
         parts = (each[batch.held_out.mask > 0] for each in (in_turn.mean, in_turn.stddev))
         readings[f"{name}.in_turn"] = sketch(*parts)
-    with suppress(NotImplementedError):  # a method with nothing to train has no loss
-        readings[f"{name}.loss"] = sketch(trainer.method.update(batch, trainer.optimizer))
+    if not trainer.method.is_fitted_at_once:  # so few tasks would leave its fit to rounding
+        with suppress(NotImplementedError):  # a method with nothing to train has no loss
+            readings[f"{name}.loss"] = sketch(trainer.method.update(batch, trainer.optimizer))
     return readings | {"gives": "a density" if "sd" in found else "a point"}
 
 
