@@ -6,6 +6,7 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
+from baselines.blocks.products import by_fastest_library
 from benchmark.contracts import MethodSettings
 
 CACHED_ROWS = 1024  # whose activations fit a processor's cache
@@ -30,8 +31,8 @@ class MLP(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.flatten(end_dim=-2)  # on more axes, an in-place ReLU costs extra copies
         for layer in self.hidden:
-            rows = layer(rows).relu_()
-        return self.last(rows).unflatten(0, inputs.shape[:-1])
+            rows = by_fastest_library(layer, rows).relu_()
+        return by_fastest_library(self.last, rows).unflatten(0, inputs.shape[:-1])
 
 
 class ConditionedMLP(nn.Module):
