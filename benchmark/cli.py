@@ -14,6 +14,7 @@ from benchmark.config import reader
 from benchmark.config.cells import DEVICES, MAX_SEEDS
 from benchmark.errors import UserError, choose
 from benchmark.paths import BUDGETS, use_data_dir
+from benchmark.version import VERSION
 
 if TYPE_CHECKING:
     from benchmark.config.options import Options
@@ -26,11 +27,13 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
+ALL_CORES = os.cpu_count() or 1
+
 Budget = Annotated[str, Option(help="smoke, standard or paper.")]
 Device = Annotated[str, Option(help="cpu or cuda.")]
 DataDir = Annotated[str | None, Option(help="The folder of the image data sets.  [default: data]")]
 Seeds = Annotated[int | None, Option(help="How many seeds.")]
-Methods = Annotated[str | None, Option(help="Names, separated by commas.")]
+Methods = Annotated[str | None, Option(help="Names, separated by commas. +NAME adds one.")]
 Reuse = Annotated[str | None, Option(help="published, or folders of results, separated by commas.")]
 ConfigFiles = Annotated[list[Path] | None, Option(help="The workflow's config file.")]
 TargetBudget = Annotated[str | None, Option(help="smoke, standard or paper.  [default: standard]")]
@@ -46,6 +49,22 @@ Outputs = Annotated[list[str], Option("--y", help="The output columns, likewise.
 Forecast = Annotated[
     bool, Option("--forecast", help="Predict a group's later rows from its earlier ones.")
 ]
+Cores = Annotated[int, Option(min=1, help="How many runs at once.")]
+
+
+def show_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"npsuite {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def before_any_command(
+    version: Annotated[
+        bool, Option("--version", callback=show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 @app.command()
@@ -61,7 +80,7 @@ def run(
     split: Annotated[str, Option(help="Score on test or on validation tasks.")] = "test",
     force: Annotated[bool, Option("--force", help="Train again if there is a record.")] = False,
     threads: Annotated[
-        int, Option(min=1, max=os.cpu_count(), help="More are faster, and change the last bits.")
+        int, Option(min=1, max=ALL_CORES, help="More are faster, and change the last bits.")
     ] = 1,
 ) -> None:
     """Train and score one method on one task, without Snakemake."""
@@ -89,6 +108,54 @@ def make(
 
 
 @app.command()
+def sweep(
+    task: str,
+    method: str,
+    grid: Annotated[list[str], Option("--set", metavar="NAME=A,B,C", help="A setting's values.")],
+    name: Annotated[
+        str | None, Option(help="Of its outputs.  [default: sweep_TASK_METHOD]")
+    ] = None,
+    seeds: Annotated[
+        int | None, Option(min=1, max=MAX_SEEDS, help="How many.  [default: 1]")
+    ] = None,
+    budget: Budget = "standard",
+    device: Device = "cpu",
+    data_dir: DataDir = None,
+    cores: Cores = ALL_CORES,
+) -> None:
+    """Run every combination of some settings on validation tasks, and plot their scores."""
+    values = parse_assignments(grid, "[{}]")
+    budget, device = choose("budget", budget, BUDGETS), choose("device", device, DEVICES)
+
+    from benchmark.commands.sweep import sweep
+
+    use_data_dir(data_dir)
+    sweep(task, method, values, name, budget, cores, seeds=seeds, device=device)
+
+
+@app.command()
+def export(
+    target: str,
+    rows: Annotated[list[str] | None, Option(help="Methods or variants, in order.")] = None,
+    columns: Annotated[list[str] | None, Option(help="Headings or metrics, in order.")] = None,
+    rename: Annotated[list[str] | None, Option(metavar="OLD=NEW", help="A row or column.")] = None,
+    decimals: Annotated[list[str] | None, Option(metavar="[COLUMN=]N", help="Of numbers.")] = None,
+    bare: Annotated[bool, Option("--bare", help="Only the tabular, with no caption.")] = False,
+    width: Annotated[str, Option(help="Of the figure, in in, cm, mm or pt.")] = "5.5in",
+    out: Annotated[Path, Option(help="The folder of the files.")] = Path("paper"),
+    budget: Budget = "standard",
+) -> None:
+    """Write a finished table, its figure and its sources as the files of a paper."""
+    budget = choose("budget", budget, BUDGETS)
+
+    from benchmark.commands.export import decimals_in, export, names_in
+    from benchmark.rendering.excerpts import Excerpt
+
+    names, digits = names_in(rename or []), decimals_in(decimals or [])
+    export(target, budget, Excerpt(rows or [], columns or [], names, digits), width, bare, out)
+
+
+@app.command()
 def compare(
     file: Table,
     group: Group,
@@ -98,7 +165,7 @@ def compare(
     forecast: Forecast = False,
     name: Annotated[str | None, Option(help="Of its outputs.  [default: the file's stem]")] = None,
     budget: Budget = "standard",
-    cores: Annotated[int, Option(min=1, help="How many runs at once.")] = os.cpu_count() or 1,
+    cores: Cores = ALL_CORES,
 ) -> None:
     """Cross-validate methods on your own table of related series."""
     budget = choose("budget", budget, BUDGETS)
@@ -245,7 +312,7 @@ def parse_seeds(text: str) -> list[int]:
     return sorted(seeds)
 
 
-def parse_assignments(texts: list[str]) -> dict[str, Any]:
+def parse_assignments(texts: list[str], form: str = "{}") -> dict[str, Any]:
     settings = {}
     for text in texts:
         name, equals, value = (part.strip() for part in text.partition("="))
@@ -253,7 +320,7 @@ def parse_assignments(texts: list[str]) -> dict[str, Any]:
             raise UserError(f"Bad --set {text!r}. Write NAME=VALUE, as in lr=3e-4.")
         if name in settings:
             raise UserError(f"--set gives {name} twice.")
-        settings[name] = reader.parse(value, f"--set {name}")
+        settings[name] = reader.parse(form.format(value), f"--set {name}")
     return settings
 
 

@@ -8,7 +8,7 @@ from benchmark.config import catalog
 from benchmark.config.cells import Cell, assignments
 from benchmark.config.experiments import targets
 from benchmark.config.layers import among
-from benchmark.config.protocols import protocol
+from benchmark.config.protocols import own_trials, protocol
 from benchmark.config.resolving import differences, resolve
 from benchmark.errors import UserError, choose, letters
 from benchmark.models.forecasts import Forecast
@@ -85,7 +85,9 @@ def weights_for(
 
 def as_it_was(cell: Cell, seed: int, named: dict[str, Any], store: Store) -> Cell | None:
     """The cell that the same request meant before a task was tuned again or given more steps."""
-    free = {"steps", *protocol(cell.task).tuned_names} - among(named, cell.settings).keys()
+    own = [name for trial in own_trials(cell.task, cell.method) or [] for name in trial]
+    tuned = among(dict.fromkeys([*protocol(cell.task).tuned_names, *own]), cell.settings)
+    free = {"steps", *tuned} - among(named, cell.settings).keys()
     if not (stored := store.find_under_earlier_defaults(cell, seed, free)):
         return None
     then = resolve(cell.task, cell.method, cell.budget, stored.settings, tuned=False)

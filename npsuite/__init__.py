@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from benchmark.version import VERSION
+
 if TYPE_CHECKING:
     from benchmark.analysis.all_runs import results
     from benchmark.errors import UserError
@@ -10,6 +12,7 @@ if TYPE_CHECKING:
     from benchmark.models.fitting import fit
     from benchmark.trained import Forecast, Model, load
 
+__version__ = VERSION
 __all__ = ["FittedModel", "Forecast", "Model", "UserError", "fit", "load", "results"]
 
 _HOMES = {

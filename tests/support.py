@@ -17,6 +17,7 @@ from benchmark.store.runs import Run
 
 SUPERVISED_TASKS = [task for task in catalog.task_names() if not catalog.is_rl(task)]
 RL_TASKS = [task for task in catalog.task_names() if catalog.is_rl(task)]
+AWKWARD = r"a|b *c* <i> 50% & $x_1^2$ \input{x} #~ [d](e)"
 NPSUITE = [sys.executable, "-m", "benchmark"]
 GUIDE = re.findall(
     r"```(\w+)\n(.*?)```", (SOURCE_ROOT / "docs/extending.md").read_text("utf-8"), re.DOTALL
@@ -29,6 +30,11 @@ def available(name, task=None):
     if missing := catalog.missing_packages(method):
         pytest.skip(f"needs {missing}")
     return method
+
+
+def needs(*programs):
+    missing = [program for program in programs if not shutil.which(program)]
+    return pytest.mark.skipif(bool(missing), reason=f"needs {missing}")
 
 
 def make_method(name, shapes=None, **settings):

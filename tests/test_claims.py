@@ -18,7 +18,8 @@ from benchmark.config.options import parse
 from benchmark.planning.rows import manifest_of
 from benchmark.rendering import claims
 from benchmark.rendering.all_experiments import verdicts_and_report
-from benchmark.rendering.outputs import render, results_of
+from benchmark.rendering.outputs import render
+from benchmark.rendering.results import results_of
 
 OF = {"method": "cnp", "metric": "mse"}
 NOISE = [0.01, -0.02, 0.015, -0.005]
@@ -244,7 +245,7 @@ def test_users_text_stays_text_in_the_report_and_in_csv(manifest, monkeypatch):
     monkeypatch.setattr(spec, "claims", spec.claims[:1])
     files = {path.name: text for path, text in verdicts_and_report([manifest], "smoke").items()}
     page = Page(files["report.html"])
-    assert "script" not in dict(page.tags)
+    assert [tag for tag, _ in page.tags].count("script") == 1
     assert page.text.count(hostile) > 10
     assert f"'{hostile}" in pd.read_csv(io.StringIO(files["claims.csv"])).claim.tolist()
     assert set(pd.read_csv(io.StringIO(render(manifest)[".csv"])).variant) == {f"'{hostile}"}
@@ -258,4 +259,4 @@ def test_the_published_report_needs_no_other_file():
     ]
     assert len(links) > 25
     assert all(link.startswith("data:") or link in targets for link in links)
-    assert "npsuite run acrobot cavia --seed 0-4 --budget standard" in page.text
+    assert "npsuite run acrobot cavia --seed 0-4 --budget standard --force" in page.text

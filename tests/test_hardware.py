@@ -18,7 +18,7 @@ from benchmark.execution import hardware
 from benchmark.planning.planner import make_plan
 from benchmark.planning.rows import manifest_of
 from benchmark.rendering import claims
-from benchmark.rendering.outputs import results_of
+from benchmark.rendering.results import results_of
 from benchmark.running import process
 from benchmark.running.referee import Referee
 from benchmark.store import records

@@ -22,7 +22,7 @@ LAYERS = [
     ["datasets", "environments", "tabular"],
     ["rl_contracts"],
     ["contracts", "files"],
-    ["__init__", "errors", "paths"],
+    ["__init__", "errors", "paths", "version"],
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}
 FILES = sorted(path.relative_to(PACKAGE) for path in PACKAGE.rglob("*.py"))

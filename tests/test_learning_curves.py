@@ -8,7 +8,7 @@ from benchmark.config.options import parse
 from benchmark.execution.attempts import Attempt
 from benchmark.planning.rows import manifest_of
 from benchmark.rendering import lines
-from benchmark.rendering.outputs import results_of
+from benchmark.rendering.results import results_of
 from benchmark.running.training import log_spaced
 from benchmark.store import records
 

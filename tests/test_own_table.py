@@ -10,7 +10,7 @@ from scipy import stats
 from support import Checkout
 
 from benchmark.analysis import held_out_groups
-from benchmark.commands import compare
+from benchmark.commands.own_experiments import free_name, write_experiment
 from benchmark.config.resolving import resolve
 from benchmark.errors import UserError
 from benchmark.paths import EXAMPLE_TABLE
@@ -162,22 +162,18 @@ def test_compare_makes_a_table_and_a_figure_and_follows_the_data(folder):
 
 
 def test_an_edited_comparison_is_never_replaced(folder):
-    first = {
-        "table": {"file": "a.csv", "group": "g", "x": ["x"], "y": ["y"]},
-        "methods": ["gp"],
-        "seeds": 1,
-    }
+    first = {"table": {"file": "a.csv", "group": "g", "x": ["x"], "y": ["y"]}, "methods": ["gp"]}
     second = first | {"methods": ["cnp"]}
-    compare.write_experiment("mine", first)
-    path = compare.write_experiment("mine", second)
+    write_experiment("mine", first)
+    path = write_experiment("mine", second)
     path.write_text(edited := path.read_text().replace("seeds: 1", "seeds: 3"))
-    compare.write_experiment("mine", second)
+    write_experiment("mine", second)
     with pytest.raises(UserError, match="has been edited"):
-        compare.write_experiment("mine", first)
+        write_experiment("mine", first)
     assert path.read_text() == edited
 
 
 @pytest.mark.parametrize("name", ["table1", "report", "../up", "-x", "a b", ""])
 def test_a_name_that_cannot_be_a_target_is_refused(folder, name):
     with pytest.raises(UserError, match="--name"):
-        compare.name_for(EXAMPLE_TABLE, name)
+        free_name(name, "comparison")

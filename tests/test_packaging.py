@@ -2,6 +2,13 @@ import re
 import sys
 import tomllib
 
+import yaml
+from support import Checkout
+from typer.testing import CliRunner
+
+import npsuite
+from benchmark.cli import app
+from benchmark.config.options import Options, parse
 from benchmark.config.sources import _read
 from benchmark.paths import PROJECT, SOURCE_ROOT
 
@@ -20,3 +27,17 @@ def test_every_package_that_is_imported_is_declared():
     }
     foreign = imported - {*sys.stdlib_module_names, *PROJECT, *OPTIONAL}
     assert {DISTRIBUTIONS.get(name, name) for name in foreign} <= declared
+
+
+def test_the_version_is_the_same_everywhere():
+    citation = yaml.safe_load((SOURCE_ROOT / "CITATION.cff").read_text())
+    printed = CliRunner().invoke(app, ["--version"]).output
+    assert printed == f"npsuite {citation['version']}\n" == f"npsuite {npsuite.__version__}\n"
+
+
+def test_the_catalogs_snakefile_and_config_are_the_workflow_and_its_defaults(folder):
+    config = SOURCE_ROOT / "config/config.yaml"
+    assert parse({}, [config]) == Options(settings_files=[str(config)])
+    snakefile = str(SOURCE_ROOT / "workflow/Snakefile")
+    words = ["--snakefile", snakefile, "--cores", "1", "--configfile", str(config)]
+    assert "moenp_table1" in Checkout(folder).snakemake(*words)

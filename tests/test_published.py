@@ -73,7 +73,7 @@ def test_outputs_redraw_from_the_shipped_records(manifest):
             )
         elif suffix in (".png", ".pdf"):  # their bytes depend on the version of Matplotlib
             assert redrawn[suffix][:4] == path.read_bytes()[:4]
-            assert b"/Type3" not in redrawn[suffix]
+            assert b"/Type3" not in redrawn[suffix] + path.read_bytes()
         elif suffix != SUFFIX:
             assert redrawn[suffix] == path.read_text("utf-8")
 

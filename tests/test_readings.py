@@ -10,7 +10,7 @@ from benchmark.config.resolving import resolve
 from benchmark.errors import UserError
 from benchmark.planning.rows import cell_in, manifest_of, rows_of
 from benchmark.rendering import claims
-from benchmark.rendering.outputs import results_of
+from benchmark.rendering.results import results_of
 
 pytestmark = pytest.mark.usefixtures("folder")
 

@@ -1,23 +1,21 @@
 import io
-import shutil
-import subprocess
 
 import pandas as pd
 import pytest
-from support import finished
+from support import AWKWARD, finished
 
 from benchmark.config.options import parse
 from benchmark.errors import UserError
-from benchmark.paths import SOURCE_ROOT
 from benchmark.planning.rows import manifest_of
+from benchmark.rendering import figures
 from benchmark.rendering.outputs import render
+from benchmark.rendering.results import results_of
 from benchmark.rendering.tables import Table
 from benchmark.store import records
 
 pytestmark = pytest.mark.usefixtures("folder")
 
 ERRORS = {"cnp": [1, 2, 3], "np": [5, 6.1, 7], "blind": [0.1, 0.2, 0.3]}
-AWKWARD = r"a|b *c* <i> 50% & $x_1^2$ \input{x} #~ [d](e)"
 
 
 def write_record(run, rows, seconds=1):
@@ -127,26 +125,13 @@ def test_a_figure_shows_point_estimates_and_diverged_methods():
     manifest = manifest_of("moenp_fig3", parse(config))
     statuses = [finished(run).facts["status"] for run in manifest.runs]
     assert statuses == ["diverged", "finished", "finished"] * 2
-    assert render(manifest)[".png"].startswith(b"\x89PNG")
+    with figures.drawn(figures.points_of(results_of(manifest)), manifest) as figure:
+        diverged, point, experts = figure.axes[:3]
+    assert [text.get_text() for text in diverged.texts] == ["diverged"]
+    assert len(point.lines) == len(diverged.lines) + 1 == len(experts.lines) - 1
+    assert len(point.collections) == len(experts.collections) == 1  # the context, and no band
 
 
 def test_a_label_stays_text():
     table = Table("t", "Title", [{"Method": "[x]"}, {"Method": AWKWARD}], "Caption")
     assert r"a\|b \*c\* \<i\> 50% \& \$x_1^2\$ \\input{x} #\~ \[d\](e)" in table.markdown()
-    assert r"50\% \& \$x\_1\textasciicircum{}2\$ \textbackslash{}input\{x\} \#" in table.latex()
-
-
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
-def test_tables_compile(folder):
-    if subprocess.run(["kpsewhich", "booktabs.sty", "adjustbox.sty"]).returncode:
-        pytest.skip("needs LaTeX's packages booktabs and adjustbox")
-    awkward = Table("t", AWKWARD, [{"Method": "[x]"}, {"Method": AWKWARD}], AWKWARD).latex()
-    preamble = r"\documentclass{article}\usepackage{booktabs,adjustbox}\begin{document}"
-    tables = SOURCE_ROOT.glob("results/published/*.tex")
-    shipped = [path.read_text("utf-8") + r"\clearpage" for path in tables]
-    text = "\n".join([preamble, table1_of(ERRORS)[".tex"], awkward, *shipped, r"\end{document}"])
-    (folder / "paper.tex").write_text(text)
-    done = subprocess.run(
-        ["pdflatex", "-halt-on-error", "paper.tex"], capture_output=True, input=b""
-    )
-    assert done.returncode == 0, done.stdout

@@ -8,10 +8,11 @@ from support import finished, smoke_run, write
 from benchmark.commands.tune import at_an_edge, choose_settings
 from benchmark.config.catalog import setting_names
 from benchmark.config.options import parse
-from benchmark.config.protocols import Criterion, protocol, tuned_path, tuned_settings
+from benchmark.config.protocols import Criterion, protocol, trials_of, tuned_path, tuned_settings
 from benchmark.config.resolving import resolve
 from benchmark.errors import UserError
 from benchmark.paths import SOURCE_ROOT
+from benchmark.planning.planner import make_plan
 from benchmark.planning.trials import TUNING_SEED, tuning_trials
 from benchmark.store import records
 from benchmark.store.runs import Run
@@ -35,8 +36,8 @@ def tuned():
 def choose_from(method, task, metric, values, reading=""):
     trials = [
         Run(cell=cell, seed=TUNING_SEED)
-        for under, cell in tuning_trials(parse({"methods": method}))
-        if (cell.task, under) == (task, reading)
+        for under, cell in tuning_trials(parse({"methods": method, "tasks": task}))
+        if under == reading
     ]
     for run, value in zip(trials, values, strict=True):
         table = records.as_csv([{"metric": metric, "value": value, "context": 50}])
@@ -59,13 +60,13 @@ def test_the_shipped_choices_come_from_todays_trials():
         metric = protocol(task).tuning_under(reading).metric
         stored = yaml.safe_load(path.read_text())
         tried = [{k: v for k, v in trial.items() if k != metric} for trial in stored["trials"]]
-        assert tried == protocol(task).tuning_under(reading).trials_of(method)
+        assert tried == trials_of(task, method, reading)
         assert chosen(task, method, reading) == stored["chosen"] in tried
 
 
 def test_no_shipped_choice_among_eight_trials_is_at_the_edge_of_its_range():
     for task, method, reading in tuned():
-        if len(tried := protocol(task).tuning_under(reading).trials_of(method)) >= 8:
+        if len(tried := trials_of(task, method, reading)) >= 8:
             assert not at_an_edge(chosen(task, method, reading), tried), (task, method, reading)
 
 
@@ -114,6 +115,34 @@ def test_a_reading_may_choose_by_another_metric(monkeypatch):
     monkeypatch.setattr(protocol("mixture_curve").readings["piecewise"], "tuned_by", LOWEST_ERROR)
     choose_from("cnp", "mixture_curve", "mse", [2, 1, *[3] * 6], "piecewise")
     assert chosen("mixture_curve", "cnp", "piecewise") == {"lr": 0.001}
+
+
+def test_tuning_can_be_limited_to_one_task():
+    trials = tuning_trials(parse({"tasks": "Mixture-Curve", "methods": "+anp"}))
+    assert {cell.task for _, cell in trials} == {"mixture_curve"}
+    assert {cell.method for _, cell in trials} == {"cnp", "np", "fcrl", "moe_np", "anp"}
+    with pytest.raises(UserError, match="gp_curves lists no trials"):
+        tuning_trials(parse({"tasks": "gp_curves"}))
+    with pytest.raises(UserError, match="limits `tune`"):
+        make_plan(parse({"tasks": "acrobot"}), ["moenp_table1"])
+
+
+def test_a_method_brings_its_own_trials_in_the_same_number_as_ours(folder):
+    def trials_of_heads(trials):
+        write(folder, {"plugins/methods/anp.trials.yaml": yaml.safe_dump({"trials": trials})})
+        return tuning_trials(parse({"methods": "anp", "tasks": "mixture_curve"}))
+
+    own = [{"lr": lr, "heads": heads} for lr in (0.001, 0.01) for heads in (1, 2, 4, 8)]
+    assert [cell.settings["heads"] for _, cell in trials_of_heads({"all": own})[:4]] == [1, 2, 4, 8]
+    choose_from("anp", "mixture_curve", "log_likelihood", [0, 1, *[0] * 6])
+    assert chosen("mixture_curve", "anp") == {"lr": 0.001, "heads": 2}
+    for trials, problem in (
+        ({"all": own, "mixture_curve": own * 2}, "16 trials for mixture_curve, where every .* 8"),
+        ({"all": [{"haeds": 1}] * 8}, "Did you mean 'heads'"),
+        ({"mixture": own}, "Did you mean 'mixture_curve'"),
+    ):
+        with pytest.raises(UserError, match=rf"anp\.trials\.yaml: .*{problem}"):
+            trials_of_heads(trials)
 
 
 def test_a_model_from_before_a_new_choice_still_loads_and_says_so():

@@ -32,7 +32,11 @@ def scores(manifest: Manifest, spec: Experiment) -> pd.DataFrame:
         return pd.DataFrame(columns=wanted)
     found = stacked(manifest, lambda record: scores_of(record, spec))
     found = pd.concat([found, time_ratios(found)], ignore_index=True)
-    return found[found.metric.isin(spec.metrics)].reindex(columns=wanted)
+    found = found[found.metric.isin(spec.metrics)].reindex(columns=wanted)
+    if spec.sweep:  # one score for each run, whatever the task's conditions are
+        by_run = found.groupby(wanted[:-1], sort=False, dropna=False).value
+        return by_run.agg(lambda values: values.mean(skipna=False)).reset_index()
+    return found
 
 
 def scores_of(record: records.Record, spec: Experiment) -> pd.DataFrame:

@@ -48,6 +48,7 @@ def verdict_on(claim: Claim, scores: pd.DataFrame, spec: Experiment) -> dict[str
         "seeds": int(np.isfinite(evidence.effects).all(axis=1).sum()),
         "comparison": worded(*comparisons[closest], claim),
         "comparisons": len(comparisons),
+        "closest": closest,
         "note": "",
     }
     if found["seeds"] < len(evidence.effects):

@@ -18,7 +18,8 @@ from benchmark.execution.attempts import tables_of
 from benchmark.paths import BUDGETS
 from benchmark.planning.data import StoredData
 from benchmark.planning.rows import manifest_of, refuse_unknown_settings, rows_of
-from benchmark.rendering.outputs import figure_files, results_of
+from benchmark.rendering.figures import figure_files
+from benchmark.rendering.results import results_of
 from benchmark.running.building import build
 from benchmark.running.referee import Referee
 from benchmark.store import records
@@ -64,7 +65,7 @@ def check_its_files_can_be_made_from_runs_of_two_steps(spec: Experiment) -> None
             verdict_on(claim, results.scores, spec)
         try:
             if spec.figure:
-                figure_files(results, spec)
+                figure_files(results)
         except Exception as error:
             raise UserError(
                 f"the figure `{spec.figure}` cannot draw these runs: {error!r}"

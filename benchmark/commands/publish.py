@@ -6,7 +6,7 @@ from benchmark.errors import UserError
 from benchmark.files import locked
 from benchmark.paths import BUDGETS, CACHE, PUBLISHED
 from benchmark.rendering.all_experiments import verdicts_and_report
-from benchmark.rendering.outputs import render
+from benchmark.rendering.outputs import as_bytes, render
 from benchmark.rendering.quotes import refreshed_pages
 from benchmark.running import process
 from benchmark.store import publishing, transaction
@@ -80,7 +80,3 @@ def losses(before: Manifest, after: Manifest) -> list[str]:
 
 def counted(number: int, thing: str) -> str:
     return f"{number} {thing}{'s' * (number != 1)}"
-
-
-def as_bytes(content: str | bytes) -> bytes:
-    return content.encode() if isinstance(content, str) else content

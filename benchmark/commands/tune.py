@@ -7,7 +7,14 @@ from typing import Any
 import yaml
 
 from benchmark.config.cells import assignments
-from benchmark.config.protocols import Tuned, Tuning, protocol, tuned_path
+from benchmark.config.protocols import (
+    Tuned,
+    Tuning,
+    own_trials_path,
+    protocol,
+    trials_of,
+    tuned_path,
+)
 from benchmark.errors import UserError
 from benchmark.files import write_atomically
 from benchmark.store import records
@@ -27,10 +34,11 @@ def choose_settings(trials: list[tuple[str, Run]]) -> None:
         if not scores:
             print(f"{method} gives no {tuning.metric}, so it is not tuned on {task}.")
             continue
-        tried = tuning.trials_of(method)
+        tried = trials_of(task, method, reading)
+        source = path.name if (path := own_trials_path(task, method)) else f"{task}.yaml"
         finite = [index for index, value in enumerate(scores) if math.isfinite(value)]
         if not finite:
-            raise UserError(f"Every trial of {method} diverged; change its trials in {task}.yaml.")
+            raise UserError(f"Every trial of {method} diverged; change its trials in {source}.")
         tuned = Tuned(
             chosen=tried[(min if tuning.best == "lowest" else max)(finite, key=scores.__getitem__)],
             seed=runs[0].seed,
@@ -42,7 +50,7 @@ def choose_settings(trials: list[tuple[str, Run]]) -> None:
         write_atomically({path: HEADER + text})
         print(f"{path}: {' '.join(assignments(tuned.chosen))}")
         for name in at_an_edge(tuned.chosen, tried):
-            print(f"  Its {name} is at the edge of those tried. Move the range in {task}.yaml.")
+            print(f"  Its {name} is at the edge of those tried. Move the range in {source}.")
 
 
 def at_an_edge(chosen: dict[str, Any], tried: list[dict[str, Any]]) -> list[str]:

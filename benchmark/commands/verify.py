@@ -68,7 +68,7 @@ def comparisons(options: Options) -> Iterator[Comparison]:
     for manifest in sorted(still_defined(manifests), key=lambda manifest: -manifest.seeds):
         spec = experiment(manifest.experiment)
         for row in manifest.rows:
-            if row.needs or row.cell.method not in (options.methods or [row.cell.method]):
+            if row.needs or row.cell.method not in options.methods_for([row.cell.method]):
                 continue
             theirs = manifest.runs_of(row)
             cell = todays(theirs[0].cell)

@@ -9,9 +9,8 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from benchmark.config import catalog
+from benchmark.config import catalog, comparisons, sweeps
 from benchmark.config.claims import Claim
-from benchmark.config.comparisons import Source, filled_in
 from benchmark.config.layers import Layered, MethodName
 from benchmark.config.reader import with_valid_keys
 from benchmark.config.validation import from_yaml
@@ -36,6 +35,10 @@ ACTIONS = OF_ALL_EXPERIMENTS | {
     "tune": "Choose learning rates and inner-loop settings on validation tasks",
     "publish": "Put finished tables and their records into the published folders",
 }
+
+FigureKind = Literal[
+    "lines", "curves", "completions", "environments", "handover", "calibration", "groups", "sweep"
+]
 
 
 class Column(BaseModel):
@@ -102,8 +105,10 @@ class Experiment(Layered, BaseModel):
     """One table or figure. Its `common` and `budgets` take precedence over the task's."""
 
     format: int = FORMAT
-    table: Source | None = None
+    table: comparisons.Source | None = None
     """A user's own data. It decides the task, the folds, the columns and the figure."""
+    sweep: sweeps.Sweep | None = None
+    """A grid of one method's settings. It decides the task, the variants and the figure."""
     title: str
     caption: str
     on_request: bool = False
@@ -135,12 +140,7 @@ class Experiment(Layered, BaseModel):
     windows: list[int] = []
     """Numbers of first steps. If given, scores are their averages over each of these."""
     columns: list[Column] = Field(min_length=1)
-    figure: (
-        Literal[
-            "lines", "curves", "completions", "environments", "handover", "calibration", "groups"
-        ]
-        | None
-    ) = None
+    figure: FigureKind | None = None
     """The module of `benchmark.rendering` that draws it."""
     panels: list[Panel] = []
     paper: list[PaperValue] = []
@@ -148,6 +148,8 @@ class Experiment(Layered, BaseModel):
     """By task. Captions say what share of it was run."""
     departures: list[str] = []
     """How it differs from the paper's experiment, beyond what its task's file lists."""
+    caveats: list[str] = []
+    """What a reader must know before citing it. The report shows them."""
     claims: list[Claim] = []
     _path: Path | None = None
 
@@ -158,10 +160,12 @@ class Experiment(Layered, BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def follow_table(cls, given: dict[str, Any]) -> dict[str, Any]:
+    def follow_table_or_sweep(cls, given: dict[str, Any]) -> dict[str, Any]:
         if isinstance(version := given.get("format"), int):
             refuse_newer("It", version, FORMAT)
-        return filled_in(given) if given.get("table") is not None else given
+        if given.get("sweep") is not None:
+            return sweeps.filled_in(given)
+        return comparisons.filled_in(given) if given.get("table") is not None else given
 
     @field_validator("task")
     @classmethod

@@ -1,7 +1,7 @@
 """The keys that `--config` and `--configfile` accept."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,10 @@ class Options(BaseModel):
     seeds: int | None = Field(None, ge=1, le=MAX_SEEDS)
     """How many, counted from seed 0. By default, the experiment's own number."""
     methods: list[str] | None = None
+    added_methods: list[str] = []
+    """Those of `methods=+mine`, which join the others. It is no config key."""
+    tasks: list[str] | None = None
+    """The tasks that `tune` is limited to."""
     device: str = "cpu"
     split: str = "test"
     data_dir: str | None = None
@@ -35,11 +39,14 @@ class Options(BaseModel):
     settings_files: list[str] = []
     """The config files that give `settings`, for messages. It is no config key."""
 
+    def methods_for(self, usual: Iterable[str]) -> list[str]:
+        return list(dict.fromkeys([*(self.methods or usual), *self.added_methods]))
+
     def seed_count(self, usual: int) -> int:
         return self.seeds or (min(usual, SMOKE_SEEDS) if self.budget == "smoke" else usual)
 
 
-KEYS = [key for key in Options.model_fields if key != "settings_files"]
+KEYS = [key for key in Options.model_fields if key not in ("added_methods", "settings_files")]
 
 
 def parse(config: Mapping[str, Any], files: Sequence[Path] = ()) -> Options:
@@ -60,7 +67,9 @@ def checked(config: Any) -> dict[str, Any]:
             given[key] = choose(key, given[key], valid)
     if isinstance(given.get("data_dir"), int):  # Snakemake reads a folder named 2024 as a number
         given["data_dir"] = str(given["data_dir"])
-    for key, reading in (("methods", method_list), ("reuse", reuse_list), ("settings", as_layer)):
+    if "methods" in given:
+        given |= method_choice(given.pop("methods"))
+    for key, reading in (("tasks", task_list), ("reuse", reuse_list), ("settings", as_layer)):
         if key in given:
             given[key] = reading(given[key])
     return validated(Options, given, "config value").model_dump(exclude_unset=True)
@@ -74,12 +83,26 @@ def reuse_list(given: Any) -> list[str]:
     return list(dict.fromkeys(name for name in names if letters(name) not in ("", "none")))
 
 
-def method_list(given: Any) -> list[str]:
-    """The methods in a YAML list, or in a text that separates them by commas or spaces."""
-    text = ",".join(map(str, given)) if isinstance(given, list) else str(given or "")
-    names = [
-        choose("method", name, catalog.method_names()) for name in re.findall(r"[^,;\s]+", text)
-    ]
+def method_choice(given: Any) -> dict[str, list[str]]:
+    """The methods that replace a table's, or after a plus sign those that are added to them."""
+    words = words_in(given)
+    is_added = [word.startswith("+") for word in words]
+    if any(is_added) and not is_added[0]:
+        raise UserError("methods either lists all rows, or begins with + to add some: +mine,yours.")
+    bare = filter(None, (word.lstrip("+") for word in words))
+    names = list(dict.fromkeys(choose("method", name, catalog.method_names()) for name in bare))
     if not names:
         raise UserError("methods is empty. Name at least one, as in methods=cnp,moe_np.")
-    return list(dict.fromkeys(names))
+    return {"added_methods": names} if is_added[0] else {"methods": names, "added_methods": []}
+
+
+def task_list(given: Any) -> list[str]:
+    if not (words := words_in(given)):
+        raise UserError("tasks is empty. Name at least one, as in tasks=acrobot.")
+    return [choose("task", word, catalog.task_names()) for word in words]
+
+
+def words_in(given: Any) -> list[str]:
+    """The names in a YAML list, or in a text that separates them by commas or spaces."""
+    text = ",".join(map(str, given)) if isinstance(given, list) else str(given or "")
+    return re.findall(r"[^,;\s]+", text)

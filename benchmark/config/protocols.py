@@ -19,7 +19,7 @@ from benchmark.config.layers import (
 )
 from benchmark.config.reader import with_valid_keys
 from benchmark.config.validation import from_yaml, naming
-from benchmark.errors import UserError, choose
+from benchmark.errors import UserError, choose, refuse_newer
 from benchmark.paths import PACKAGE, file_in, own_tuned_folder
 
 Trials: TypeAlias = Annotated[dict[str, list[dict[str, Any]]], BeforeValidator(by_method)]
@@ -43,10 +43,22 @@ class Tuning(Criterion):
     methods: list[MethodName]
     trials: Trials
 
-    def trials_of(self, method: str) -> list[dict[str, Any]]:
-        if not (trials := self.trials.get(method) or self.trials.get(ALL)):
-            raise UserError(f"There are no trials for {method}, and none under `all`.")
-        return trials
+
+class OwnTrials(BaseModel):
+    """NAME.trials.yaml, beside a method: its trials by task, or under `all` for any other task."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    format: int = 1
+    trials: dict[str, list[dict[str, Any]]]
+
+    @model_validator(mode="before")
+    @classmethod
+    def spell_tasks(cls, given: dict[str, Any]) -> dict[str, Any]:
+        if isinstance(version := given.get("format"), int):
+            refuse_newer("It", version, 1)
+        tasks = [ALL, *catalog.task_names()]
+        return given | {"trials": with_valid_keys("task", given.get("trials"), tasks)}
 
 
 class Reading(BaseModel):
@@ -143,6 +155,29 @@ def checked_protocol(task: str) -> Protocol:
 
 def protocol_in(path: Path) -> Protocol:
     return from_yaml(Protocol, path, shipped=PACKAGE / "tasks")
+
+
+def own_trials_path(task: str, method: str) -> Path | None:
+    return file_in(catalog.package_for(task), f"{method}.trials.yaml")
+
+
+def own_trials(task: str, method: str) -> list[dict[str, Any]] | None:
+    if not (path := own_trials_path(task, method)):
+        return None
+    by_task = from_yaml(OwnTrials, path).trials
+    return by_task.get(task, by_task.get(ALL))
+
+
+def trials_of(task: str, method: str, reading: str = "") -> list[dict[str, Any]]:
+    """The settings that `tune` tries: the method's own, if it has as many as any other."""
+    listed, own = protocol(task).tuning_under(reading).trials, own_trials(task, method)
+    if own is None:
+        if not (usual := listed.get(method) or listed.get(ALL)):
+            raise UserError(f"There are no trials for {method}, and none under `all`.")
+        return usual
+    if len(own) != (count := max(map(len, listed.values()), default=len(own))):
+        raise UserError(f"It has {len(own)} trials for {task}, where every method gets {count}.")
+    return own
 
 
 def tuned_path(task: str, method: str, budget: str, reading: str = "") -> Path:

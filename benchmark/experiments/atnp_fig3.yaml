@@ -40,6 +40,15 @@ panels:
     limits: [-0.03, 1.03]
   - {<<: *weights, title: Fixed GP, where: {variant: fixed GP}}
 
+caveats:
+  - >-
+    The paper gives no values for its GP. The rule for the fixed one was chosen after validation
+    trials had shown that such a GP is overtaken.
+  - >-
+    The trained GP's kernel is of the data's own family, and unlike the network it has no floor of
+    0.1 on σ.
+  - Its claims were worded after a first set of runs.
+
 claims:
   - says: At the start, the GP has a lower NLL than the network.
     section: "5.1"

@@ -27,6 +27,10 @@ panels:
   - {heading: Held-out NLL, lines: {nll: ""}, against: seconds}
   - {heading: Held-out MSE, lines: {mse: ""}, limits: [0, null], against: seconds}
 
+caveats:
+  - Seconds were measured with two jobs on two cores.
+  - Its claims were worded after a first set of runs.
+
 claims:
   - says: Early in training, ATNP has a lower error than CNP and ANP.
     section: "5.1"

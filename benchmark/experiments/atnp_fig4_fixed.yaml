@@ -21,4 +21,7 @@ panels:
   - {heading: Held-out NLL, lines: {nll: ""}}
   - {heading: Held-out MSE, lines: {mse: ""}, limits: [0, null]}
 
+caveats:
+  - The paper gives no values for its GP. Ours follow a rule, and suit these curves poorly.
+
 claims: inherited

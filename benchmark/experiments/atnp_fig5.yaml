@@ -32,6 +32,9 @@ panels:
   - {heading: Gate's weight on the GP, lines: {gp_weight: ""}, limits: [-0.03, 1.03]}
   - {heading: Held-out NLL, lines: {nll: ""}, scale: asinh}
 
+caveats:
+  - Its claims were worded after a first set of runs.
+
 claims:
   - says: The gate hands over to the network, whatever the GP's kernel.
     section: "5.1"

@@ -32,6 +32,9 @@ paper:
   - {method: anp, metric: time_ratio, mean: 1.45}
   - {method: cnp, metric: time_ratio, mean: 1.0}
 
+caveats:
+  - The times are from one CPU thread. The paper does not name its hardware.
+
 claims:
   - says: Before its gate converges, ATNP is slower than ANP and CNP.
     section: "5.1"

@@ -46,6 +46,11 @@ paper:
 departures:
   - The paper averages until the gate converges. Our window is the first 1,000 steps.
 
+caveats:
+  - >-
+    The paper defines neither its L2 nor the time until the gate converges. We fixed the first 1,000
+    steps before any run.
+
 claims:
   - says: Early in training, every combination of experts beats ANP and CNP.
     section: "5.1"

@@ -8,4 +8,7 @@ group: atnp
 extends: atnp_table2
 readings: [fixed GP]
 seeds: 3 # with a trained GP, sds were under 3% of the means
+caveats:
+  - The paper gives no values for its GP. Ours follow a rule, and suit these curves poorly.
+
 claims: inherited

@@ -56,6 +56,10 @@ paper:
 departures:
   - The paper averages until the gate converges. Our window is the first 1,000 steps.
 
+caveats:
+  - ATNP's lead is its GP's, and is there before any training.
+  - CelebA cannot be passed on, so its rows are not run until you supply it.
+
 claims:
   - says: Early in training, ATNP completes MNIST's digits better than ANP and CNP.
     section: "5.2"

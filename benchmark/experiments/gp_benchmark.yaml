@@ -39,3 +39,8 @@ columns:
   - {metric: log_likelihood, heading: Periodic, where: {kernel: periodic}}
   - {metric: min_sd, heading: σ floor, decimals: 2, spread: false}
   - {metric: parameters, heading: Parameters, decimals: 0, spread: false}
+
+caveats:
+  - >-
+    The standard budget has a tenth of the protocol's steps, so do not set its scores beside
+    published ones.

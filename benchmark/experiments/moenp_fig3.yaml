@@ -30,6 +30,11 @@ paper:
 departures:
   - The paper's data can be read in two ways. Both are run, and its accuracy is set beside the piecewise one.
 
+caveats:
+  - Every task has the same two curves, so a context says nothing that training has not.
+  - On the overlapping curves, no gate that sees only x can beat chance.
+  - Its claims were worded after a first set of runs.
+
 claims:
   - says: The gate tells the two curves apart with more than 85% accuracy.
     section: "5.2"

@@ -57,6 +57,18 @@ paper:
 departures:
   - CNP, MAML, CAVIA and Blind have rates from a search of 4 trials. The task's 8 trials choose higher ones.
 
+caveats:
+  - Training contexts are random, so ordered pixels are unfamiliar to every method.
+  - >-
+    Rows that are labelled with a rate may understate their methods, whose later tuning chose higher
+    ones.
+  - >-
+    In the authors' plotting script, CAVIA's error is the same at 10 ordered pixels as at 500 random
+    ones, and FCRL's repeats one value at three sizes.
+  - >-
+    Our copy of CIFAR-10 was rebuilt from lossless pictures, and has not been compared with the
+    official archive.
+
 claims:
   - says: From 100 or more random pixels, MoE-NP completes images best.
     section: "5.3"

@@ -20,3 +20,6 @@ columns:
   - {metric: log_likelihood, heading: "Log-likelihood, 500 pixels", decimals: 2, where: {context: 500}}
   - {metric: experts_in_use, heading: Experts in use, decimals: 2}
 figure: completions
+
+caveats:
+  - The reading for density was added after tuning by the error had left one expert in use.

@@ -32,6 +32,15 @@ paper_effort:
   cheetah: {name: cheetah, steps: 7524000, updates: 1000000}
   humanoid: {name: humanoid, steps: 5025200, updates: 2000000}
 
+caveats:
+  - >-
+    At equal steps MAML and CAVIA get only 13 updates on the cheetah, so their returns there say
+    little about them.
+  - >-
+    The point robot's settings were chosen after five test runs with earlier ones had fallen short,
+    mostly on PEARL, and may favour it.
+  - The preconditions of its claims were worded after a first set of runs.
+
 claims:
   - says: On the point robot, MoE-NP earns more than PEARL.
     section: "5.4"

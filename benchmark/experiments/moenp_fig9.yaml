@@ -25,6 +25,10 @@ panels:
 paper_effort:
   humanoid: {name: humanoid, steps: 5025200, updates: 2000000}
 
+caveats:
+  - This early in training, the return measures balance more than inference of the task.
+  - The preconditions of its claims were worded after a first set of runs.
+
 claims:
   - says: On the humanoid, deterministic experts earn less than stochastic ones.
     section: "5.5"

@@ -25,6 +25,9 @@ panels:
 paper_effort:
   point_robot: {name: point robot, steps: 2508000, updates: 250000}
 
+caveats:
+  - The settings were chosen mostly on PEARL, and may favour it.
+
 claims:
   - says: On the point robot, MoE-NP earns more than PEARL (with the released code's gate).
     section: "5.4"

@@ -24,3 +24,6 @@ panels:
 # The authors' numbers, not ours, as in moenp_fig7.yaml.
 paper_effort:
   cheetah: {name: cheetah, steps: 7524000, updates: 1000000}
+
+caveats:
+  - Both of the authors' test sequences end backwards, and only a third of the training tasks do.

@@ -26,6 +26,12 @@ paper:
   - {method: cavia, metric: mse, mean: 2.0e-3, spread: 0.23e-3}
   - {method: moe_np, metric: mse, mean: 1.4e-3, spread: 0.06e-3}
 
+caveats:
+  - >-
+    Even the blind control is below all of the paper's values, so our tasks are probably easier than
+    the paper's.
+  - Its claims and their preconditions were worded after a first set of runs.
+
 claims:
   - says: MoE-NP has the lowest error on Acrobot.
     section: "5.3"

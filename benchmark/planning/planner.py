@@ -29,6 +29,8 @@ def make_plan(
     """The plan of these experiments, and of "tune" if it is among them."""
     with naming(", ".join(options.settings_files)):
         refuse_unknown(options.settings, catalog.sound_tasks(), load_all=True)
+    if options.tasks and TUNE not in wanted:
+        raise UserError("The config key `tasks` limits `tune`, and no other target.")
     planner, groups = Planner(options, download), by_shared_tasks(wanted)
     # Replay is what takes time, and it is needed only where there are records.
     if (processes := min(cores, len(groups))) < 2 or not planner.plan.records_seen:

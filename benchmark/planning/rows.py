@@ -9,6 +9,7 @@ from benchmark.config.experiments import Experiment, experiment, experiment_name
 from benchmark.config.layers import ALL, Layer, among, for_method, names_for, refuse_unknown
 from benchmark.config.options import Options, parse
 from benchmark.config.protocols import checked_protocol, protocol
+from benchmark.config.references import entries_for
 from benchmark.config.resolving import differences, expert_of, given_by, reading_of, resolve
 from benchmark.config.sources import digest, source_digest
 from benchmark.config.validation import naming
@@ -23,13 +24,13 @@ def manifest_of(name: str, options: Options) -> Manifest:
     renderers = [f"benchmark.rendering.{module}" for module in ("outputs", spec.figure) if module]
     with naming(spec.path):
         refuse_unknown_settings(spec)
-    return Manifest(
-        experiment=name,
-        budget=options.budget,
-        seeds=options.seed_count(spec.seeds),
-        rows=rows_of(spec, options),
-        rendering=digest([source_digest(renderers), spec.model_dump(exclude={"claims"})]),
+    rows, seeds = rows_of(spec, options), options.seed_count(spec.seeds)
+    manifest = Manifest(
+        experiment=name, budget=options.budget, seeds=seeds, rows=rows, rendering=""
     )
+    shown = spec.model_dump(exclude={"claims", "caveats"})
+    manifest.rendering = digest([source_digest(renderers), shown, entries_for(manifest.subjects)])
+    return manifest
 
 
 def refuse_unknown_settings(spec: Experiment) -> None:
@@ -42,7 +43,7 @@ def rows_of(spec: Experiment, options: Options) -> list[Row]:
     """A row for each variant and method, but for methods with no form for the kind of task."""
     methods = [
         method
-        for method in options.methods or spec.methods
+        for method in options.methods_for(spec.methods)
         if all(catalog.has_form_for(task, method) for task in spec.tasks.values())
     ]
     rows = [
@@ -63,6 +64,7 @@ def row_of(spec: Experiment, method: str, options: Options, variant: str) -> Row
     task = spec.task if isinstance(spec.task, str) else spec.task[variant]
     budget, layers = options.budget, spec.layers(options.budget)
     varied = spec.variants.get(variant, {})
+    split = "validation" if spec.sweep else options.split
     given = [layer.get(owner) for layer in [*layers, options.settings] for owner in (ALL, method)]
     with naming(spec.path):
         reading = (name := spec.reading_of(variant)) and reading_of(task, name)
@@ -78,14 +80,14 @@ def row_of(spec: Experiment, method: str, options: Options, variant: str) -> Row
         for layer in layers:
             own |= for_method(layer, method, names, expert)
     with naming(spec.path if own or fixed else None):
-        cell = usual = resolve(task, method, budget, own | fixed, options.split, reading=reading)
+        cell = usual = resolve(task, method, budget, own | fixed, split, reading=reading)
     with naming(", ".join(options.settings_files)):
         custom = for_method(users_settings(task, method, options), method, names)
         if clash := sorted(custom.keys() & fixed.keys()):
             raise UserError(f"{spec.title} varies {clash[0]} itself, so `settings` cannot fix it.")
         if custom:
             wanted = own | fixed | custom
-            cell = resolve(task, method, budget, wanted, options.split, reading=reading)
+            cell = resolve(task, method, budget, wanted, split, reading=reading)
     changed = differences(cell.settings, usual.settings)
     if "expert" in custom:
         changed["expert"] = expert
@@ -134,7 +136,7 @@ def missing_forms(spec: Experiment, options: Options) -> str | None:
     problems = (
         catalog.missing_form(catalog.package_for(task), method)
         for task in spec.tasks.values()
-        for method in options.methods or spec.methods
+        for method in options.methods_for(spec.methods)
     )
     return next(filter(None, problems), None)
 

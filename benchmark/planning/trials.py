@@ -7,7 +7,7 @@ from benchmark.config import catalog
 from benchmark.config.cells import Cell
 from benchmark.config.layers import among
 from benchmark.config.options import Options
-from benchmark.config.protocols import Tuning, protocol
+from benchmark.config.protocols import Tuning, own_trials_path, protocol, trials_of
 from benchmark.config.resolving import differences, resolve
 from benchmark.config.validation import naming
 from benchmark.errors import UserError
@@ -18,15 +18,20 @@ TUNING_SEED = 999
 def tuning_trials(options: Options) -> list[tuple[str, Cell]]:
     """Cells on validation tasks, the same number for each method of a task, with their readings."""
     tunings = {task: tuning for task in catalog.sound_tasks() if (tuning := protocol(task).tuning)}
+    if untunable := sorted(set(options.tasks or []) - tunings.keys()):
+        raise UserError(f"{untunable[0]} lists no trials. These do: {', '.join(tunings)}.")
+    tunings = {task: tunings[task] for task in options.tasks or tunings}
     listed = [(task, method) for task, tuning in tunings.items() for method in tuning.methods]
     trials: list[tuple[str, Cell]] = []
-    for method in options.methods or dict.fromkeys(method for _, method in listed):
+    for method in options.methods_for(method for _, method in listed):
         # A new method is listed by no task, and is tuned on all that it has a form for.
         suited = [task for task in tunings if catalog.has_form_for(task, method)]
         for task in [task for task, each in listed if each == method] or suited:
             if (owner := protocol(task).settings_owner(method)) != method:
                 raise UserError(f"{method} takes the settings of {owner}; tune that instead.")
             trials += trials_on(task, method, options.budget, tunings[task])
+    if not trials:
+        raise UserError(f"None of these methods has a form for {', '.join(tunings)}.")
     return trials
 
 
@@ -38,12 +43,12 @@ def trials_on(task: str, method: str, budget: str, tuning: Tuning) -> Iterator[t
     untuned = partial(resolve, task, method, budget, tuned=False)
     plain = untuned().settings
     fixed = {"steps": max(1, round(plain["steps"] * tuning.share_of_steps))} | tuning.settings
-    with naming(f"{task}.yaml"):
+    with naming(own_trials_path(task, method) or f"{task}.yaml"):
         for reading in ["", *protocol(task).readings]:
             read = untuned(reading=reading).settings
             if reading and read == plain and not protocol(task).readings[reading].tuned_by:
                 continue
-            for trial in protocol(task).tuning_under(reading).trials_of(method):
+            for trial in trials_of(task, method, reading):
                 if clash := among(trial, differences(read, plain)):
                     raise UserError(f"{reading} fixes {min(clash)}, so a trial cannot choose it.")
                 yield reading, untuned(trial | fixed, "validation", reading=reading)

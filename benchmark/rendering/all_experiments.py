@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from benchmark.config.experiments import experiment
 from benchmark.paths import PUBLISHED, RESULTS
 from benchmark.rendering import claims, report
-from benchmark.rendering.outputs import figure_files, results_of
+from benchmark.rendering.outputs import as_bytes, render
+from benchmark.rendering.results import Results, results_of
 from benchmark.store.manifests import Manifest, output_paths
 
 
@@ -16,21 +16,23 @@ def verdicts_and_report(
     with_report: bool = True,
     pending: Mapping[Path, bytes] | None = None,
 ) -> dict[Path, str]:
-    """Their contents by path. The report shows the figures on disk, or those that are `pending`."""
-
-    def picture(name: str, path: Path) -> bytes:
-        if results[name].manifest.home == PUBLISHED != subfolder:  # figures are not installed
-            return bytes(figure_files(results[name], experiment(name))[".png"])  # type: ignore[arg-type]
-        return (pending or {}).get(path) or path.read_bytes()
-
+    """Their contents by path. The report holds the files on disk, or those that are `pending`."""
     results = {manifest.experiment: results_of(manifest) for manifest in manifests}
     verdicts = claims.verdicts(results)
     contents = claims.files(verdicts)
     if with_report:
-        pictures = {
-            name: picture(name, path)
-            for name in results
-            if (path := output_paths(name, subfolder).get(".png"))
-        }
-        contents["report.html"] = report.page(results, verdicts, pictures)
+        files = {name: downloads(each, subfolder, pending or {}) for name, each in results.items()}
+        contents["report.html"] = report.page(results, verdicts, files)
     return {RESULTS / subfolder / name: text for name, text in contents.items()}
+
+
+def downloads(results: Results, subfolder: str, pending: Mapping[Path, bytes]) -> dict[str, bytes]:
+    """An experiment's files by suffix. Any that are not on disk, or are not its own, are made."""
+    manifest = results.manifest
+    paths = output_paths(manifest.experiment, subfolder)
+    wanted = {suffix: path for suffix, path in paths.items() if suffix in report.MEDIA_TYPES}
+    is_shipped = manifest.home == PUBLISHED != subfolder  # figures are not installed
+    if is_shipped or not all(path in pending or path.exists() for path in wanted.values()):
+        made = render(manifest)
+        return {suffix: as_bytes(made[suffix]) for suffix in wanted}
+    return {suffix: pending.get(path) or path.read_bytes() for suffix, path in wanted.items()}

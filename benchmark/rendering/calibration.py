@@ -6,12 +6,13 @@ from matplotlib.ticker import PercentFormatter
 
 from benchmark.analysis.frames import at_last_step, scores_of, stacked
 from benchmark.config.experiments import experiment
+from benchmark.rendering import layout
 from benchmark.rendering.lines import draw_line, line_styles
-from benchmark.rendering.outputs import Results
+from benchmark.rendering.results import Results
 from benchmark.store.manifests import Manifest
 
 NOTE = "Below the diagonal, intervals are too narrow. Bands are the range over seeds."
-COLUMNS = 3
+TICKS = [0, 0.5, 1]
 
 
 def points_of(results: Results) -> pd.DataFrame:
@@ -33,34 +34,23 @@ def points_of(results: Results) -> pd.DataFrame:
     )
 
 
-def draw(points: pd.DataFrame, manifest: Manifest) -> Figure:
-    panels = points.assign(paper=float("nan")).groupby("panel", sort=False)
-    rows = max(1, -(-len(panels) // COLUMNS))
-    figure, styles = (
-        Figure(figsize=(10, 3.2 * rows + 1.3), layout="constrained"),
+def draw(points: pd.DataFrame, manifest: Manifest, width: float) -> Figure:
+    panels, styles = (
+        points.assign(paper=float("nan")).groupby("panel", sort=False),
         line_styles(points),
     )
-    for place, (title, of_panel) in enumerate(panels, start=1):
-        axes = figure.add_subplot(rows, min(COLUMNS, len(panels)), place, aspect="equal")
+    figure, grid = layout.panels(max(1, len(panels)), width)
+    if points.empty:
+        grid[0].set_axis_off()
+        grid[0].text(0.5, 0.5, "None of these runs has recorded its coverage.", ha="center")
+        return figure
+    for axes, (title, of_panel) in zip(grid, panels, strict=True):
         axes.plot([0, 1], [0, 1], color="grey", linewidth=0.8, linestyle=":")
         for label, line in of_panel.groupby("line", sort=False):
             draw_line(axes, line, label, styles[label], manifest.seeds)
-        axes.set(
-            title=title,
-            xlabel="Central interval",
-            ylabel="Share of labels in it",
-            xlim=(0, 1),
-            ylim=(0, 1),
-        )
+        axes.set(title=title, xlabel="Central interval", ylabel="Share of labels in it")
+        axes.set(xlim=(0, 1), ylim=(0, 1), xticks=TICKS, yticks=TICKS)
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_formatter(PercentFormatter(1))
-    if figure.axes:
-        figure.legend(
-            *figure.axes[0].get_legend_handles_labels(),
-            loc="outside lower center",
-            ncols=6,
-            frameon=False,
-        )
-    else:
-        figure.text(0.5, 0.4, "None of these runs has recorded its coverage.", ha="center")
+    layout.add_legend(figure, layout.keys_of(grid))
     return figure

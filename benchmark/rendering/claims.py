@@ -10,7 +10,9 @@ from benchmark.analysis.timing import timing_caveat
 from benchmark.analysis.verdicts import verdict_on
 from benchmark.config.claims import Claim
 from benchmark.config.experiments import TIMINGS, experiment, experiment_names
-from benchmark.rendering.outputs import Results
+from benchmark.rendering import latex
+from benchmark.rendering.grounds import grounds_of
+from benchmark.rendering.results import Results
 from benchmark.rendering.tables import (
     ABSENT,
     SMOKE_WARNING,
@@ -25,6 +27,7 @@ PAPERS = {"moenp": "MoE-NP", "atnp": "ATNP"}
 COLUMNS = ["paper", "claim", "verdict", "effect", "ci_low", "ci_high", "seeds", "budget"]
 DETAILS = ["section", "experiment", "comparison", "comparisons", "note"]
 DETAILS += ["reading", "seeds_needed", "in_own_favour"]
+ROWS_ON_A_PAGE = 24
 REDUCED = "At a reduced budget: this describes our runs, and does not refute the paper."
 BUDGET_NOTES = {"smoke": SMOKE_WARNING, "standard": REDUCED}
 CAVEATS = {
@@ -45,7 +48,7 @@ METHOD = (
 def verdicts(results: Mapping[str, Results]) -> pd.DataFrame:
     """A row for each claim of each experiment, whether or not it is among the results."""
     rows = [row for name in experiment_names() for row in verdicts_of(name, results.get(name))]
-    frame = pd.DataFrame(rows, columns=[*COLUMNS, *DETAILS, "headline", "remark"])
+    frame = pd.DataFrame(rows, columns=[*COLUMNS, *DETAILS, "headline", "remark", "grounds"])
     frame = frame.fillna({"comparison": ""}).astype(
         {"comparisons": "Int64", "seeds_needed": "Int64"}
     )
@@ -63,9 +66,10 @@ def verdicts_of(name: str, found: Results | None) -> Iterator[dict[str, Any]]:
         row = verdict_on(claim, found.scores if found and is_run else no_scores, spec)
         if found and row["seeds"]:
             row |= limits_of(row, claim, found.manifest)
+            row["grounds"] = grounds_of(claim, row, found)
         notes = [row["note"], BUDGET_NOTES.get(budget, "") if row["seeds"] else ""]
         notes += ["Some settings were changed."] * is_changed
-        yield {"in_own_favour": False, **row} | {
+        yield {"in_own_favour": False, "grounds": None, **row} | {
             "paper": PAPERS.get(spec.group, spec.group),
             "section": claim.section,
             "experiment": name,
@@ -101,11 +105,10 @@ def has_reading(manifest: Manifest, reading: str) -> bool:
 
 def files(found: pd.DataFrame) -> dict[str, str]:
     """File contents by name."""
-    table = verdict_table(found)
     return {
         "claims.csv": as_csv(found[COLUMNS + DETAILS], float_format="%.6g"),
-        "claims.md": table.markdown(),
-        "claims.tex": table.latex(),
+        "claims.md": verdict_table(found).markdown(),
+        "claims.tex": "\n".join(map(latex.floating, tables_for_print(found))),
         "headlines.md": headlines(found).markdown(),
     }
 
@@ -117,7 +120,9 @@ def verdict_table(found: pd.DataFrame) -> Table:
             "Claim": row["claim"],
             "Reading": row["reading"] or ABSENT,
             "Verdict": Bold(row["verdict"]),
-            "Effect (95% interval)": effect_of(row),
+            "Effect": row["grounds"].effect if row["grounds"] else ABSENT,
+            "95% interval": row["grounds"].interval if row["grounds"] else ABSENT,
+            "Unit": row["grounds"].unit if row["grounds"] else ABSENT,
             "Seeds": str(row["seeds"]),
             "Budget": row["budget"] or ABSENT,
             "Note": row["remark"] or ABSENT,
@@ -125,6 +130,20 @@ def verdict_table(found: pd.DataFrame) -> Table:
         for row in found.to_dict("records")
     ]
     return Table("claims", "Verdicts on the papers' claims", rows, f"{caveat(found)} {METHOD}")
+
+
+def tables_for_print(found: pd.DataFrame) -> Iterator[Table]:
+    """The verdicts in parts that fit a page, without their notes."""
+    whole = verdict_table(found)
+    for part, first in enumerate(range(0, len(whole.rows), ROWS_ON_A_PAGE), start=1):
+        rows = [
+            {heading: text for heading, text in row.items() if heading not in ("Note", "Budget")}
+            for row in whole.rows[first : first + ROWS_ON_A_PAGE]
+        ]
+        name = whole.name + f"-{part}" * (part > 1)
+        yield Table(
+            name, whole.title + ", continued" * (part > 1), rows, whole.caption, caveat(found)
+        )
 
 
 def headlines(found: pd.DataFrame) -> Table:
@@ -153,10 +172,3 @@ def caveat(found: pd.DataFrame) -> str:
     if tests := ", ".join(found[found.budget == "smoke"].experiment.unique()):
         sentences.append(f"The verdicts of {tests} are at the smoke budget, and mean nothing.")
     return " ".join(sentences)
-
-
-def effect_of(row: Mapping[str, Any]) -> str:
-    effect, low, high = (f"{row[k]:.3g}".replace("-", "−") for k in ("effect", "ci_low", "ci_high"))
-    if pd.isna(row["effect"]):
-        return ABSENT
-    return effect if pd.isna(row["ci_low"]) else f"{effect} ({low} to {high})"

@@ -1,6 +1,7 @@
 """A colour for each method, the same in every figure."""
 
 import zlib
+from collections.abc import Collection
 from typing import TypeAlias
 
 import seaborn as sns
@@ -35,6 +36,12 @@ OF_METHOD: dict[str, Colour] = {
     "zero_action": "black",
 }
 OF_NEW_METHODS = ["#44AA99", "#999933", "#AA4499", "#661100", "#6699CC"]  # Paul Tol's too
+OF_VARIANTS = [
+    *(PALETTE[i] for i in (0, 2, 4)),
+    "#332288",
+    *(PALETTE[i] for i in (1, 9, 5)),
+    "#882255",
+]
 
 
 def of(method: str) -> Colour:
@@ -42,7 +49,7 @@ def of(method: str) -> Colour:
     return OF_METHOD.get(method, OF_NEW_METHODS[zlib.crc32(method.encode()) % len(OF_NEW_METHODS)])
 
 
-def shades(method: str) -> list[Colour]:
-    """A method's colour, then a darker and a lighter shade of it, for its variants."""
-    colour = of(method)
-    return [colour, sns.set_hls_values(colour, l=0.2), sns.set_hls_values(colour, l=0.66)]
+def spare(methods: Collection[str]) -> list[Colour]:
+    """Colours for variants: those that none of a figure's methods has."""
+    taken = [of(method) for method in methods]
+    return [colour for colour in OF_VARIANTS if colour not in taken] or OF_VARIANTS

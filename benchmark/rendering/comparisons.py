@@ -10,7 +10,7 @@ from benchmark.analysis import held_out_groups
 from benchmark.analysis.held_out_groups import Outcome
 from benchmark.config.comparisons import FOLDS, RIVALS
 from benchmark.config.experiments import Experiment
-from benchmark.rendering.tables import ABSENT, Bold, Table
+from benchmark.rendering.tables import ABSENT, Bold, Table, budget_note
 from benchmark.store.manifests import Manifest
 
 DIGITS = 3
@@ -34,7 +34,8 @@ def table(
                 ({"Output": output} if has_several else {}) | {"Method": labels[method]} | shown
             )
     sentences = [*findings, note, spec.caption, *protocol(scores, manifest, spec)]
-    return Table(manifest.experiment, spec.title, rows, " ".join(filter(None, sentences)))
+    short = f"{budget_note(manifest)} Means and intervals are across held-out groups."
+    return Table(manifest.experiment, spec.title, rows, " ".join(filter(None, sentences)), short)
 
 
 def cells(
@@ -46,6 +47,8 @@ def cells(
     for column in spec.columns:
         result = results.get(column.metric, {})
         like = smallest if column.metric in ("rmse", "crps") else 1
+        if "decimals" in column.model_fields_set:
+            like = 10.0 ** (DIGITS - 1 - column.decimals)
         mean, low, high = (number(result.get(k), like) for k in ("mean", "ci_low", "ci_high"))
         shown[column.heading] = mean
         if column.best:

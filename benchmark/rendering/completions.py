@@ -12,8 +12,9 @@ from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
 from benchmark.analysis import frames
+from benchmark.rendering import layout
 from benchmark.rendering.colours import PALETTE
-from benchmark.rendering.outputs import Results
+from benchmark.rendering.results import Results
 from benchmark.store.manifests import Manifest
 
 Picture: TypeAlias = NDArray[np.float64]
@@ -23,7 +24,8 @@ NOTE = "Seed 0, on the first test images."
 MAPPED_SEEDS = 3  # a gate collapses in some seeds and not in others
 HIDDEN = (0.25, 0.35, 0.6)  # unlike black, it is no colour of MNIST's
 OF_EXPERTS = np.array([PALETTE[i] for i in (8, 2, 4, 3, 7, 5, 6, 1)])  # no blue, which is taken
-INCHES = 0.85
+LABELS, LARGEST, NARROWEST_HEADING = 0.8, 0.85, 0.62  # inches: of a row's name, and of a picture
+SMALL: dict[str, Any] = {"va": "center", "fontsize": layout.SMALLEST_TEXT}
 
 
 def points_of(results: Results) -> pd.DataFrame:
@@ -36,36 +38,41 @@ def points_of(results: Results) -> pd.DataFrame:
     return examples[(examples.seed == 0) | (has_map & is_fullest & (examples.seed < MAPPED_SEEDS))]
 
 
-def draw(points: pd.DataFrame, manifest: Manifest) -> Figure:
+def draw(points: pd.DataFrame, manifest: Manifest, width: float) -> Figure:
     """A row of pictures for each variant, method and image."""
     rows = []
     for row in manifest.rows:
-        name = "\n".join(filter(None, [row.variant, row.label]))
+        name = "\n".join(layout.wrapped(each, LABELS) for each in (row.variant, row.label) if each)
         own = points[(points.variant == row.variant) & (points.method == row.cell.method)]
-        rows += [(name, dict(pictures_of(image))) for _, image in own.groupby("example")]
+        images = [dict(pictures_of(image)) for _, image in own.groupby("example")]
+        rows += [(name if n == 0 else "", pictures) for n, pictures in enumerate(images)]
     headings = list(dict.fromkeys(heading for _, pictures in rows for heading in pictures))
-    size = (max(7, INCHES * len(headings) + 1.4), INCHES * len(rows) + 1.3)
-    figure = Figure(figsize=size, layout="compressed")
+    side = min(LARGEST, (width - LABELS) / len(headings))
+    is_upright = side >= NARROWEST_HEADING
+    height = side * len(rows) + (0.45 if is_upright else 1.5)
+    figure = Figure(figsize=(width, height), layout="compressed")
+    figure.get_layout_engine().set(w_pad=0.01, h_pad=0.01, wspace=0, hspace=0)  # type: ignore[union-attr, call-arg]
     grid = figure.subplots(len(rows), len(headings), squeeze=False)
     for (name, pictures), of_row in zip(rows, grid, strict=True):
         for heading, axes in zip(headings, of_row, strict=True):
             axes.set_axis_off()
             if heading in pictures:
                 axes.imshow(pictures[heading], interpolation="nearest")
-        of_row[0].text(-0.1, 0.5, name, transform=of_row[0].transAxes, ha="right", va="center")
+        of_row[0].text(-0.1, 0.5, name, transform=of_row[0].transAxes, ha="right", **SMALL)
     for heading, axes in zip(headings, grid[0], strict=True):
-        axes.set_title(heading, fontsize="small")
-    figure.legend(handles=key_to(points), loc="outside lower center", ncols=5, frameon=False)
+        text, angle = (heading, 0) if is_upright else (heading.replace("\n", ", "), 90)
+        axes.set_title(text, fontsize=layout.SMALLEST_TEXT, rotation=angle)
+    layout.add_legend(figure, key_to(points))
     return figure
 
 
-def key_to(points: pd.DataFrame) -> list[Patch]:
+def key_to(points: pd.DataFrame) -> dict[str, Patch]:
     """The colour of hidden pixels, and that of each expert who took any."""
     mapped = [row for _, row in points.iterrows() if pd.notna(row.get("expert"))]
     experts = sorted({int(k) for row in mapped for k in decoded(row, "expert").flat})
-    return [Patch(color=HIDDEN, label="pixel not given")] + [
-        Patch(color=OF_EXPERTS[k % len(OF_EXPERTS)], label=f"expert {k + 1}") for k in experts
-    ]
+    return {"pixel not given": Patch(color=HIDDEN)} | {
+        f"expert {k + 1}": Patch(color=OF_EXPERTS[k % len(OF_EXPERTS)]) for k in experts
+    }
 
 
 def pictures_of(image: pd.DataFrame) -> Iterator[tuple[str, Picture]]:
@@ -80,7 +87,7 @@ def pictures_of(image: pd.DataFrame) -> Iterator[tuple[str, Picture]]:
         if pd.notna(last.get("expert")):
             yield f"from {context:,}\nexperts", expert_map(last)
     for seed, by_step in image[image.seed > 0].groupby("seed"):
-        yield f"the same,\nseed {seed}", expert_map(by_step.iloc[-1])
+        yield f"the same\nseed {seed}", expert_map(by_step.iloc[-1])
 
 
 def expert_map(row: pd.Series) -> Picture:

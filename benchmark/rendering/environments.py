@@ -5,22 +5,24 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patches import Circle, Patch
+from matplotlib.patches import Circle
 
 from benchmark.analysis import frames
+from benchmark.rendering import layout
 from benchmark.rendering.colours import PALETTE
 from benchmark.rendering.mujoco_pictures import picture_of
-from benchmark.rendering.outputs import Results
+from benchmark.rendering.results import Results
 from benchmark.store.manifests import Manifest
 
 NOTE = "The training tasks are those of seed 0."
 MARKS: dict[str, dict[str, Any]] = {
-    "training": {"color": PALETTE[0], "marker": "o", "markersize": 4},
-    "held out": {"color": PALETTE[1], "marker": "s", "markersize": 4},
-    "out of distribution": {"color": PALETTE[2], "marker": "^", "markersize": 6},
+    "training": {"color": PALETTE[0], "marker": "o", "markersize": 2.5},
+    "held out": {"color": PALETTE[1], "marker": "s", "markersize": 3},
+    "out of distribution": {"color": PALETTE[2], "marker": "^", "markersize": 4},
 }
+NARROWEST = 1.7  # inches
 DIRECTIONS = {1: ("forwards", "0.3"), -1: ("backwards", "0.8")}
-NO_RENDERER = "Not drawn: MuJoCo cannot\nrender offscreen here.\nInstall EGL, or set MUJOCO_GL."
+NO_RENDERER = "Not drawn: MuJoCo\ncannot render here.\nInstall EGL, or\nset MUJOCO_GL."
 
 
 def points_of(results: Results) -> pd.DataFrame:
@@ -30,11 +32,14 @@ def points_of(results: Results) -> pd.DataFrame:
     return examples[(examples.seed == 0) & (examples.method == first)].drop(columns="step")
 
 
-def draw(points: pd.DataFrame, manifest: Manifest) -> Figure:
+def draw(points: pd.DataFrame, manifest: Manifest, width: float) -> Figure:
     cells = {row.variant: row.cell for row in manifest.rows}
-    figure = Figure(figsize=(max(8, 3.6 * len(cells)), 6.4), layout="constrained")
-    grid = figure.subplots(2, len(cells), squeeze=False)
-    for (variant, cell), (above, below) in zip(cells.items(), grid.T, strict=True):
+    is_wide = width >= NARROWEST * len(cells)  # or else an environment has a row, and no column
+    figure = Figure(figsize=(width, 3.8 if is_wide else 2 * len(cells)), layout="constrained")
+    pairs = figure.subplots(*(2, len(cells))[:: 1 if is_wide else -1], squeeze=False)
+    for (variant, cell), (above, below) in zip(
+        cells.items(), pairs.T if is_wide else pairs, strict=True
+    ):
         tasks = points[points.variant == variant]
         above.set_title(variant)
         if cell.task == "point_robot":
@@ -45,6 +50,7 @@ def draw(points: pd.DataFrame, manifest: Manifest) -> Figure:
             draw_directions(below, tasks, cell.settings["horizon"])
         else:
             draw_goals(below, tasks)
+    layout.add_legend(figure, layout.keys_of(figure.axes))
     return figure
 
 
@@ -54,9 +60,9 @@ def draw_point_robot(axes: Axes, goal: pd.Series) -> None:
     axes.add_patch(Circle((0, 0), 1, fill=False, color="0.7", linestyle=":"))
     rewarded = Circle((goal.x, goal.y), GOAL_RADIUS, color=PALETTE[1], label="one task's reward")
     axes.add_patch(rewarded)
-    axes.plot(0, 0, "o", color="black", label="start")
-    axes.set(xlim=(-1.3, 1.3), ylim=(-0.6, 1.3), aspect="equal", xlabel="x", ylabel="y")
-    axes.legend(frameon=False, loc="lower center", ncols=2)
+    axes.plot(0, 0, "X", color="black", label="start")
+    axes.set(xlabel="x", ylabel="y")
+    axes.set_aspect("equal", adjustable="datalim")
 
 
 def draw_body(axes: Axes, task: str) -> None:
@@ -74,18 +80,15 @@ def draw_goals(axes: Axes, tasks: pd.DataFrame) -> None:
         axes.plot(goals.x, goals.y, linewidth=0.5, alpha=0.8, label=label, **MARKS[split])
     axes.set(xlabel="Goal's x", ylabel="Goal's y")
     axes.set_aspect("equal", adjustable="datalim")
-    axes.legend(frameon=False, loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=2)
 
 
 def draw_directions(axes: Axes, tasks: pd.DataFrame, horizon: int) -> None:
     for (split, number), schedule in tasks.groupby(["tasks", "example"], sort=False):
         ends = schedule.start.shift(-1, fill_value=horizon)
-        shades = [DIRECTIONS[direction][1] for direction in schedule.direction]
-        name = f"{split} {number + 1}"
-        axes.barh([name] * len(ends), ends - schedule.start, left=schedule.start, color=shades)
-    axes.set(xlabel="Step of the episode", xlim=(0, horizon))
+        names, shades = zip(*(DIRECTIONS[each] for each in schedule.direction), strict=True)
+        rows, lengths = [f"{split} {number + 1}"] * len(ends), ends - schedule.start
+        axes.barh(rows, lengths, left=schedule.start, color=shades, label=names)
+    axes.set(xlabel="Step", xlim=(0, horizon))
+    firsts = tasks.drop_duplicates("tasks").tasks
+    axes.set_yticks([f"{split} 1" for split in firsts], firsts)
     axes.invert_yaxis()
-    keys = [Patch(color=shade, label=name) for name, shade in DIRECTIONS.values()]
-    axes.legend(
-        handles=keys, frameon=False, loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=2
-    )

@@ -3,19 +3,23 @@
 from typing import Any
 
 import pandas as pd
+import seaborn as sns
+from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import StrMethodFormatter
+from matplotlib.patches import Patch
+from matplotlib.ticker import FixedLocator, StrMethodFormatter
 
 from benchmark.errors import UserError
-from benchmark.rendering.colours import PALETTE
-from benchmark.rendering.outputs import Results
+from benchmark.rendering import layout
+from benchmark.rendering.results import Results
 from benchmark.store.manifests import Manifest, Row
 
 NOTE = "Means over seeds. A mark is the last step, and its thin line the way there."
 AXES = ["expert_gap", "gp_weight"]
 MARKERS = "os^DvPX"
-COLOURS = [PALETTE[i] for i in (0, 2, 1, 4, 5, 9, 8)]
+MARK: dict[str, Any] = {"markeredgecolor": "black", "markersize": 5, "zorder": 3}
+TICKS = [-100, -10, -1, 0, 1, 10, 100]
 OTHER = "other gate or loss"
 USUAL = {"gate": "biased", "bias_gap": 5, "expert_loss": 0}
 
@@ -42,25 +46,29 @@ def kind_of(row: Row) -> dict[str, str]:
     }
 
 
-def draw(points: pd.DataFrame, manifest: Manifest) -> Figure:
+def draw(points: pd.DataFrame, manifest: Manifest, width: float) -> Figure:
     gps = points.gp[points.gp != OTHER].unique()
-    colours = {gp: COLOURS[n % len(COLOURS)] for n, gp in enumerate(gps)} | {OTHER: "0.6"}
+    shades = sns.color_palette("viridis", len(gps))  # from dark to light, so greyscale keeps them
+    colours = dict(zip(gps, shades, strict=True)) | {OTHER: "white"}
     markers = {name: MARKERS[n % len(MARKERS)] for n, name in enumerate(points.expert.unique())}
-    figure = Figure(figsize=(9, 4.9), layout="constrained")
     panels = points.groupby("data")
-    grid = figure.subplots(1, len(panels), sharex=True, sharey=True, squeeze=False)[0]
+    figure, grid = layout.panels(len(panels), width, height=2.5, sharex=True, sharey=True)
     for axes, (data, of_data) in zip(grid, panels, strict=True):
         axes.set_xscale("asinh", linear_width=0.3)
         axes.axvline(0, color="black", linewidth=0.6)
         for (_, _, gp, expert), way in of_data.groupby(["variant", "method", "gp", "expert"]):
-            style: dict[str, Any] = {"color": colours[gp], "markeredgecolor": "black"}
-            axes.plot(way.expert_gap, way.gp_weight, linewidth=0.7, alpha=0.5, **style)
-            axes.plot(*way[AXES].iloc[-1], markers[expert], markersize=7, zorder=3, **style)
+            trail = "0.6" if gp == OTHER else colours[gp]
+            axes.plot(way.expert_gap, way.gp_weight, linewidth=0.5, alpha=0.5, color=trail)
+            axes.plot(*way[AXES].iloc[-1], markers[expert], color=colours[gp], **MARK)
         axes.set(title=data, xlabel="Network's NLL less the GP's", ylim=(-0.04, 1.04))
+        axes.set_ylabel("Gate's weight on the GP")
         axes.minorticks_off()
+        axes.xaxis.set_major_locator(FixedLocator(TICKS))
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
-    grid[0].set_ylabel("Gate's weight on the GP")
-    keys = [Line2D([], [], color=colours[gp], linewidth=4, label=gp) for gp in points.gp.unique()]
-    keys += [Line2D([], [], color="black", ls="", marker=m, label=k) for k, m in markers.items()]
-    figure.legend(handles=keys, loc="outside lower center", ncols=3, frameon=False)
+        axes.label_outer()
+    keys: dict[str, Artist] = {
+        gp: Patch(facecolor=colours[gp], edgecolor="black") for gp in points.gp.unique()
+    }
+    keys |= {k: Line2D([], [], color="black", ls="", marker=m) for k, m in markers.items()}
+    layout.add_legend(figure, keys)
     return figure

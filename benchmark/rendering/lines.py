@@ -8,15 +8,14 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
-from matplotlib.ticker import EngFormatter, StrMethodFormatter
+from matplotlib.ticker import EngFormatter, FuncFormatter, StrMethodFormatter
 
 from benchmark.analysis.frames import at_last_step
 from benchmark.analysis.summary import as_in_the_paper
 from benchmark.config.experiments import Panel, experiment
-from benchmark.rendering import colours
-from benchmark.rendering.outputs import Results
+from benchmark.rendering import colours, layout
+from benchmark.rendering.results import Results
 from benchmark.store.manifests import Manifest, Row
 from benchmark.store.records import TRAINING_LOSS
 
@@ -29,10 +28,18 @@ AXIS = {
     "episode": "Episode",
     "trial": "Steps of the search",
 }
-CONTROL_DASHES = {"random_search": (1, 2), "random_policy": (1, 2), "zero_action": (5, 3)}
+CONTROL_DASHES = {
+    "oracle": (),
+    "told_aim": (8, 2, 1, 2),
+    "random_search": (1, 2),
+    "random_policy": (1, 2),
+    "zero_action": (5, 3),
+}
 DASHES = [(4, 1.5), (1.5, 1.5)]
-MARKERS = "os^DvPX"
-FAINT: dict[str, Any] = {"linestyle": ":", "marker": ".", "linewidth": 1, "alpha": 0.5}
+MARKERS = "os^DvPX*<>hpd"
+MOST_TICKS = 8
+FEW_POINTS = 6  # each of which is then marked
+FAINT: dict[str, Any] = {"linestyle": ":", "markersize": 2.5, "linewidth": 0.8, "alpha": 0.5}
 LINEAR_UP_TO = {"step": 1, "seconds": 0.01}  # these axes are logarithmic, but include 0
 
 
@@ -70,14 +77,10 @@ def lines_of(row: Row, panel: Panel, curves: pd.DataFrame) -> Iterator[pd.DataFr
         yield line.assign(line=label, x=line[against])[[*curves, "line", "x"]]
 
 
-def draw(points: pd.DataFrame, manifest: Manifest) -> Figure:
+def draw(points: pd.DataFrame, manifest: Manifest, width: float) -> Figure:
     panels = experiment(manifest.experiment).panels
-    columns = 2 if len(panels) == 4 else len(panels)
-    rows = len(panels) // columns
-    size = (max(8, 4 * columns), 3.1 * rows + 1.1)
-    figure = Figure(figsize=size, layout=ConstrainedLayoutEngine(wspace=0.07))
+    figure, grid = layout.panels(len(panels), width)
     styles = line_styles(points)
-    grid = figure.subplots(rows, columns, squeeze=False).flat
     for letter, panel, axes in zip(ascii_lowercase, panels, grid, strict=False):
         if panel.against in LINEAR_UP_TO:
             axes.set_xscale("symlog", linthresh=LINEAR_UP_TO[panel.against], linscale=0.4)
@@ -87,38 +90,38 @@ def draw(points: pd.DataFrame, manifest: Manifest) -> Figure:
         axes.set(
             xlabel=AXIS[panel.against], ylabel=panel.heading, xlim=(0, None), ylim=panel.limits
         )
-        axes.set_title(f"({letter}) {panel.title}", loc="left")
-        axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
-        if panel.against == "environment_step":
-            axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        title = f"({letter}) {panel.title}" if len(panels) > 1 else panel.title
+        axes.set_title(layout.wrapped(title, layout.room_of(axes) - 0.5), loc="left")
+        axes.xaxis.set_major_formatter(FuncFormatter(briefly))
         if panel.scale != "linear":
             label_plainly(axes)
-    legend = {
-        label: handle
-        for axes in figure.axes
-        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
-    }
+    keys = layout.keys_of(grid)
     if points.paper.notna().any():
-        legend["the paper's values"] = Line2D([], [], color="black", **FAINT)
-    figure.legend(legend.values(), legend, loc="outside lower center", ncols=4, frameon=False)
+        keys["the paper's values"] = Line2D([], [], color="black", **FAINT)
+    layout.add_legend(figure, keys)
     return figure
 
 
+def briefly(tick: float, _: int) -> str:
+    return EngFormatter(sep="")(tick) if tick >= 1000 else f"{tick:g}"
+
+
 def line_styles(points: pd.DataFrame) -> dict[str, dict[str, Any]]:
-    """The style of each line. A method keeps its colour, and its lines differ in the rest."""
+    """The style of each line. Markers and dashes tell all of them apart without colour.
+
+    A method's first line has the method's colour, and is solid unless it is a control.
+    """
     styles: dict[str, dict[str, Any]] = {}
-    for method, labels in points.groupby("method").line.unique().items():
-        first, *further = labels
+    lines = points.groupby("method", sort=False).line.unique()
+    spare, markers = cycle(colours.spare(list(lines.index))), cycle(MARKERS)
+    for method, (first, *further) in lines.items():
         styles[first] = {"color": colours.of(method), "dashes": CONTROL_DASHES.get(method, ())}
-        shades = colours.shades(method)
-        for n, (label, dashes, marker) in enumerate(zip(further, cycle(DASHES), cycle(MARKERS))):
-            styles[label] = {
-                "color": shades[(n + 1) % len(shades)],
-                "dashes": dashes,
-                "marker": marker,
-                "markerfacecolor": "white",
-                "markevery": (n % 3, 3),  # staggered, so that lines which overlap all show
-            }
+        for label, dashes in zip(further, cycle(DASHES)):
+            styles[label] = {"color": next(spare), "dashes": dashes, "markerfacecolor": "white"}
+        for label in (first, *further) if method not in CONTROL_DASHES else further:
+            styles[label]["marker"] = next(markers)
+    for place, style in enumerate(styles.values()):
+        style["markevery"] = (0.2 * place / len(styles), 0.2)  # staggered, where lines overlap
     return styles
 
 
@@ -129,21 +132,24 @@ def draw_line(
     if line.seeds.min() < seeds:
         label += f" ({line.seeds.min()}/{seeds} seeds)"
     if line.x.tolist() == [0]:  # it has no training, as an oracle has none
-        axes.axhline(line["mean"].iloc[0], linewidth=1, label=label, **style)
+        axes.axhline(line["mean"].iloc[0], linewidth=0.8, label=label, **style).set_marker("")
     else:
-        axes.plot(line.x, line["mean"], linewidth=1.6, label=label, **style)
-        alpha = 0.1 if "marker" in style else 0.15  # bands of one hue would add up
-        axes.fill_between(line.x, line.low, line.high, color=colour, alpha=alpha, linewidth=0)
+        marked = style | {"markevery": None} if len(line) <= FEW_POINTS else style
+        axes.plot(line.x, line["mean"], linewidth=1.1, label=label, **marked)
+        axes.fill_between(line.x, line.low, line.high, color=colour, alpha=0.13, linewidth=0)
     if line.paper.notna().any():
-        axes.plot(line.x, line.paper, color=colour, **FAINT)
+        axes.plot(line.x, line.paper, color=colour, marker=style.get("marker"), **FAINT)
 
 
 def label_plainly(axes: Axes) -> None:
-    """Ticks at 1, 2 and 5 times a power of ten, written without exponents."""
+    """Ticks at powers of ten, and at 2 and 5 times those if there is room, without exponents."""
     low, high = axes.get_ylim()
     sizes = [digit * 10.0**power for power in range(-6, 7) for digit in (1, 2, 5)]
     if axes.get_yscale() == "asinh":  # it is linear near zero, where small ticks would collide
         sizes = [0, *(size for size in sizes if size >= 0.5)]
-    axes.set_yticks([tick for size in sizes for tick in {size, -size} if low <= tick <= high])
+    ticks = [tick for size in sizes for tick in {size, -size} if low <= tick <= high]
+    if len(ticks) > MOST_TICKS:
+        ticks = [tick for tick in ticks if f"{abs(tick):e}"[0] in "01"]
+    axes.set_yticks(ticks)
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
     axes.minorticks_off()

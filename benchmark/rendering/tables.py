@@ -1,7 +1,6 @@
-"""A summary as a table, in Markdown and in LaTeX."""
+"""A summary as a table of texts, and that table in Markdown."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +12,7 @@ from benchmark.paths import PUBLISHED
 from benchmark.store.manifests import Manifest
 
 ABSENT = "–"
+ROW_HEADINGS = ("Output", "Variant", "Method")  # of the columns that name a row
 SMOKE_WARNING = "Smoke budget: this only tests the workflow, and its numbers mean nothing."
 VALIDATION_WARNING = "Scored on validation tasks, not on the test."
 FREE_TEXT = (
@@ -26,21 +26,6 @@ FREE_TEXT = (
     "x_name",
     "x",
 )  # columns of CSV files
-LATEX_SIGNS = {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",  # after a line break, it would open an optional argument
-    "±": r"$\pm$",
-    "×": r"$\times$",
-    "³": r"$^3$",
-    "σ": r"$\sigma$",
-    "−": "$-$",
-    "–": "--",
-} | {sign: f"\\{sign}" for sign in "&%$#_{}"}
 
 
 class Bold(str):
@@ -54,28 +39,16 @@ class Table:
     rows: list[dict[str, str]]
     """Plain text by heading."""
     caption: str
+    short_caption: str = ""
+    """What a paper's reader needs beside the title."""
 
     def markdown(self) -> str:
-        body = self.frame(markdown_text, "**{}**").to_markdown(index=False, disable_numparse=True)
-        return f"**{markdown_text(self.title)}**\n\n{body}\n\n{markdown_text(self.caption)}\n"
-
-    def latex(self) -> str:
-        frame = self.frame(latex_text, r"\textbf{{{}}}")
-        body = frame.style.hide(axis="index").to_latex(hrules=True)
-        return (
-            "% Needs the packages booktabs and adjustbox.\n"
-            "\\begin{table}\n\\centering\n"
-            f"\\caption{{{latex_text(f'{self.title}. {self.caption}')}}}\n"
-            f"\\label{{tab:{self.name}}}\n"
-            f"\\adjustbox{{max width=\\linewidth}}{{%\n{body}}}\n"
-            "\\end{table}\n"
-        )
-
-    def frame(self, escape: Callable[[str], str], bold: str) -> pd.DataFrame:
         def cell(text: str) -> str:
-            return bold.format(escape(text)) if isinstance(text, Bold) else escape(text)
+            return f"**{markdown_text(text)}**" if isinstance(text, Bold) else markdown_text(text)
 
-        return pd.DataFrame([{escape(k): cell(v) for k, v in row.items()} for row in self.rows])
+        rows = [{markdown_text(k): cell(v) for k, v in row.items()} for row in self.rows]
+        body = pd.DataFrame(rows).to_markdown(index=False, disable_numparse=True)
+        return f"**{markdown_text(self.title)}**\n\n{body}\n\n{markdown_text(self.caption)}\n"
 
 
 def markdown_text(text: str) -> str:
@@ -91,10 +64,6 @@ def as_csv(frame: pd.DataFrame, float_format: str | None = None) -> str:
         if name in frame
     }
     return frame.assign(**texts).to_csv(index=False, float_format=float_format)
-
-
-def latex_text(text: str) -> str:
-    return " ".join(text.split()).translate(str.maketrans(LATEX_SIGNS))
 
 
 def table(
@@ -129,7 +98,8 @@ def table(
         complete = finite == manifest.seeds or row.needs
         shown["Seeds"] = str(finite) if complete else f"{finite}/{manifest.seeds} seeds"
         rows.append(shown)
-    return Table(manifest.experiment, experiment.title, rows, caption(summary, experiment, budget))
+    captions = caption(summary, experiment, budget), short_caption(rows, manifest)
+    return Table(manifest.experiment, experiment.title, rows, *captions)
 
 
 def results_of(summary: pd.DataFrame, column: Column) -> dict[tuple[str, str], dict[str, Any]]:
@@ -182,6 +152,13 @@ def caption(summary: pd.DataFrame, experiment: Experiment, budget: str) -> str:
         sentences.append("Ours are mean ± sd across seeds.")
     if summary.diverged.any():
         sentences.append("Seeds that diverged are counted under Seeds and left out of the means.")
+    return " ".join(sentences)
+
+
+def short_caption(rows: list[dict[str, str]], manifest: Manifest) -> str:
+    sentences = [budget_note(manifest), "Mean ± sd across seeds."]
+    if any(isinstance(text, Bold) for row in rows for text in row.values()):
+        sentences.append("Bold beats every rival in a paired t-test at the 5% level.")
     return " ".join(sentences)
 
 

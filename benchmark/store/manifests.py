@@ -86,6 +86,13 @@ class Manifest(BaseModel):
         return [run for row in self.rows for run in self.runs_of(row)]
 
     @property
+    def subjects(self) -> list[str]:
+        """The names of all that it shows and that may have a source to cite."""
+        cells = [row.cell for row in self.rows if not row.needs]
+        used = [name for c in cells for name in (c.task, c.method, c.settings.get("expert", ""))]
+        return [self.experiment, experiment(self.experiment).group, *filter(None, used)]
+
+    @property
     def is_on_validation(self) -> bool:
         return any(row.cell.split == "validation" for row in self.rows)
 
@@ -131,7 +138,7 @@ def still_defined(manifests: list[Manifest]) -> list[Manifest]:
 
 def output_paths(name: str, subfolder: str) -> dict[str, Path]:
     """An experiment's files by suffix, under a budget or "published". Its manifest comes last."""
-    folders = {".csv": RESULTS, ".md": RESULTS, ".tex": RESULTS}
+    folders = {".csv": RESULTS, ".md": RESULTS, ".tex": RESULTS, ".bib": RESULTS}
     if experiment(name).figure:
         folders |= {".points.csv": RESULTS, ".png": FIGURES, ".pdf": FIGURES}
     folders[SUFFIX] = RESULTS

@@ -49,7 +49,7 @@ def fingerprint(options: Options, wanted: list[str]) -> str:
     files = [path for folder in ours for path in folder.rglob("*.*")]
     files += map(Path, glob.glob(f"{PLUGINS}/**/*.*", recursive=True))  # noqa: PTH207, for links
     for path in sorted(files):
-        if path.suffix in (".py", ".yaml") and path.is_file():
+        if path.suffix in (".py", ".yaml", ".bib") and path.is_file():
             found.update(str(path).encode() + path.read_bytes())
     return found.hexdigest()[:16]
 

@@ -1,0 +1,3 @@
+"""The version of npsuite."""
+
+VERSION = "1.0.0"
