@@ -6,7 +6,6 @@ wiring = Wiring(workflow)
 
 
 rule help:
-    default_target: True
     log:
         f"{wiring.results}/logs/help.log",
     localrule: True

@@ -40,4 +40,4 @@ def test_the_catalogs_snakefile_and_config_are_the_workflow_and_its_defaults(fol
     assert parse({}, [config]) == Options(settings_files=[str(config)])
     snakefile = str(SOURCE_ROOT / "workflow/Snakefile")
     words = ["--snakefile", snakefile, "--cores", "1", "--configfile", str(config)]
-    assert "moenp_table1" in Checkout(folder).snakemake(*words)
+    assert "moenp_table1" in Checkout(folder).snakemake("help", *words)
