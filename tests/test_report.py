@@ -182,10 +182,13 @@ def test_departures_name_their_environment_and_caveats_are_shown(page):
 
 
 @on_both
-def test_the_contents_stay_in_reach_of_a_keyboard(page, screen):
-    page.locator("#moenp_fig8 .to-contents a").press("Enter")
+def test_the_contents_stay_in_reach_of_a_keyboard_and_the_reader_keeps_their_place(page):
+    link = page.locator("#moenp_fig8 .to-contents a")
+    link.focus()
+    place = page.evaluate("scrollY")
+    link.press("Enter")
     assert can_be_seen(page.locator("nav summary"))
-    assert can_be_seen(page.locator("#moenp_fig8 .to-contents a"))  # the reader keeps their place
+    assert page.evaluate("scrollY") == place
     for key in ("Tab", "Tab", "Enter"):
         page.keyboard.press(key)
     assert can_be_seen(page.locator("#verdicts h2"))

@@ -12,10 +12,10 @@ budgets:
   standard:
     all: {steps: 10000}
 
-# The Gumbel gate's first weight does not depend on the GP, so Figure 5 alone judges it.
 caveats:
   - The paper gives no values for its GP. Ours follow a rule, and suit these curves poorly.
 
+# The Gumbel gate's first weight does not depend on the GP, so Figure 5 alone judges it.
 claims:
   - says: The gate hands over to the network, whatever the GP's kernel.
     section: "5.1"

@@ -49,3 +49,7 @@ columns:
   - {metric: gp_nll, heading: GP's NLL}
   - {metric: network_nll, heading: Network's NLL}
 figure: handover
+
+caveats:
+  - A cell has two seeds, which in a few cells end far apart. Read the map as a whole.
+  - The GPs are named for how they suit RBF curves. On step functions the good one is the worst.

@@ -12,7 +12,7 @@ PALETTE = sns.color_palette("colorblind")
 OF_METHOD: dict[str, Colour] = {
     "cnp": PALETTE[0],
     "np": PALETTE[9],
-    "tnp": PALETTE[8],
+    "tnp": "#C9BE1E",  # the palette's yellow, darkened to show on white
     "moe_np": PALETTE[1],
     "convcnp": PALETTE[6],
     "anp": PALETTE[2],

@@ -116,7 +116,7 @@ class Column:
             cell = padded(match.groups(""), estimates) if match else text(plain)
             # The usual bold digits are wider, and would move the decimal point.
             yield (
-                rf"\textbf{{\fontseries{{b}}\selectfont {cell}}}"
+                rf"\textbf{{\fontseriesforce{{b}}\selectfont {cell}}}"
                 if isinstance(plain, Bold)
                 else cell
             )
