@@ -134,3 +134,16 @@ def test_every_method_and_data_set_has_a_source():
     names = {*catalog.method_names(), *catalog.task_names()} - ours - {"own_table"}
     assert not [name for name in names if not entries_for([name])]
     assert re.findall(r"@\w+\{(\w+)", "".join(entries_for(["np"]))) == ["garnelo2018np"]
+
+
+def test_a_users_references_are_read_as_windows_saves_them_or_else_refused(folder):
+    (folder / "plugins").mkdir()
+    path, entry = (
+        folder / "plugins/references.bib",
+        '@Misc{m,\n  Author="Jörg", KEYWORDS = "a; My-NP"\n}',
+    )
+    path.write_text(entry, "utf-8-sig", newline="\r\n")
+    assert entries_for(["my_np"]) == [entry]
+    path.write_text(entry, "utf-16")
+    with pytest.raises(UserError, match="not UTF-8"):
+        entries_for(["my_np"])

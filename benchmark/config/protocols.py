@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from benchmark.config import catalog
 from benchmark.config.layers import (
@@ -50,7 +50,7 @@ class OwnTrials(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     format: int = 1
-    trials: dict[str, list[dict[str, Any]]]
+    trials: dict[str, list[dict[str, Any]]] = Field(min_length=1)
 
     @model_validator(mode="before")
     @classmethod

@@ -49,7 +49,9 @@ def kind_of(row: Row) -> dict[str, str]:
 
 def draw(points: pd.DataFrame, manifest: Manifest, width: float) -> Figure:
     gps = points.gp[points.gp != OTHER].unique()
-    shades = colormaps["viridis"](np.linspace(0, 1, len(gps)))  # from dark to light, so greyscale keeps them
+    shades = colormaps["viridis"](
+        np.linspace(0, 1, len(gps))
+    )  # from dark to light, so greyscale keeps them
     colours = dict(zip(gps, shades, strict=True)) | {OTHER: "white"}
     markers = {name: MARKERS[n % len(MARKERS)] for n, name in enumerate(points.expert.unique())}
     panels = points.groupby("data")
