@@ -15,8 +15,9 @@ import pytest
 from support import Checkout
 
 from benchmark.errors import UserError
+from benchmark.paths import SOURCE_ROOT
 from benchmark.running.referee import Referee
-from benchmark.store import checkpoints, manifests, records
+from benchmark.store import checkpoints, manifests, publishing, records
 from benchmark.store.replay import traces
 from benchmark.store.runs import Run
 
@@ -77,6 +78,12 @@ def test_a_manifest_keeps_its_own_and_its_reused_runs(version):
         (5, ""),
     ]
     assert all(run.record_path.exists() for run in manifest.runs[:5])
+
+
+def test_every_record_that_a_release_shipped_is_still_shipped():
+    paths = [SOURCE_ROOT / path for path in publishing.released_files()]
+    assert len(paths) > 400
+    assert not [path for path in paths if not path.exists()]
 
 
 @pytest.mark.parametrize("text", ['{"format": 99}', "[", "{}"])

@@ -204,10 +204,9 @@ def test_results_has_every_run_and_needs_no_pytorch(home):
     runs = frame.drop_duplicates(["origin", "key", "seed"]).origin.value_counts()
     assert dict(runs) == {"published": len([*SHIPPED.glob("runs/*/*/seed*")]), "own": len(METHODS)}
     table = pd.read_csv(SHIPPED / "moenp_table1.csv").set_index(["method", "metric"])
-    fcrl = frame.query(
-        "task == 'acrobot' and method == 'fcrl' and metric == 'mse' and context == 50"
-    )
-    assert fcrl.query("changes == ''").value.mean() == pytest.approx(table["mean"]["fcrl", "mse"])
+    shown = frame[frame.tables.str.contains(r"\bmoenp_table1\b")]
+    means = shown.query("metric == 'mse' and context == 50").groupby("method").value.mean()
+    assert dict(means) == pytest.approx(dict(table["mean"][:, "mse"]))
 
 
 def test_the_guide_runs(load, home, monkeypatch, capsys):

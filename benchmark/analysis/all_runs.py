@@ -1,7 +1,9 @@
 """Every run's scores, as one tidy frame."""
 
 import io
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import pandas as pd
@@ -10,9 +12,11 @@ from benchmark.config.cells import assignments
 from benchmark.errors import UserError, warn
 from benchmark.paths import BUDGETS, PUBLISHED
 from benchmark.store import records
+from benchmark.store.manifests import published_in
 from benchmark.store.runs import OWN, folder_of
 
 OF_A_RUN = ["task", "method", "seed", "budget", "split", "changes", "key", "origin", "status"]
+OF_A_RUN += ["tables"]
 OF_A_SCORE = ["step", "last_step", "metric", "value"]
 
 
@@ -62,7 +66,18 @@ def about(record: records.Record) -> dict[str, Any]:
         "key": run.cell.key,
         "origin": run.origin or "own",
         "status": record.facts["status"],
+        "tables": " ".join(shipped_tables().get(run.name, []) if run.origin else []),
     }
+
+
+@cache
+def shipped_tables() -> dict[str, list[str]]:
+    """Those that use a shipped run, by its name."""
+    found = defaultdict(list)
+    for manifest in published_in(PUBLISHED):
+        for run in manifest.runs:
+            found[run.name].append(manifest.experiment)
+    return found
 
 
 def rows_of(record: records.Record) -> Iterator[dict[str, Any]]:

@@ -13,6 +13,7 @@ from benchmark.store.manifests import Manifest
 from benchmark.store.replay import traces
 
 DESTINATION = RESULTS / PUBLISHED
+RELEASED_CELLS = Path(__file__).with_name("released_cells.txt")
 
 
 @contextmanager
@@ -54,9 +55,13 @@ def record_files(manifest: Manifest, origin: str) -> dict[Path, str]:
 
 
 def unused(manifests: list[Manifest]) -> list[Path]:
-    """The published records, shared traces and weights that none of these tables uses."""
+    """The published records, shared traces and weights that none of these tables uses.
+
+    Those that a release has shipped are not among them: users' `.runs.json` files may name them.
+    """
     runs = [run for manifest in manifests for run in manifest.within(str(DESTINATION)).runs]
     used = {path for run in runs for path in (run.record_path.parent, run.shared_trace_path)}
+    used |= set(released_files())
     patterns = (
         "runs/*/*/seed*-*",
         "runs/*/*/replay-*.json",
@@ -64,3 +69,12 @@ def unused(manifests: list[Manifest]) -> list[Path]:
     )
     found = {path for pattern in patterns for path in DESTINATION.glob(pattern)}
     return sorted(found - used - set(map(shipped_weights.path_of, runs)))
+
+
+def released_files() -> Iterator[Path]:
+    """The folder of each record that a release has shipped, and the trace of each of their cells."""
+    for line in RELEASED_CELLS.read_text("utf-8").splitlines()[1:]:
+        cell, seeds = line.split()
+        folder, key = (DESTINATION / "runs" / cell).parent, Path(cell).name
+        yield folder / f"replay-{key}.json"
+        yield from (folder / f"seed{seed}-{key}" for seed in range(int(seeds)))
