@@ -72,7 +72,7 @@ def unused(manifests: list[Manifest]) -> list[Path]:
 
 
 def released_files() -> Iterator[Path]:
-    """The folder of each record that a release has shipped, and the trace of each of their cells."""
+    """The folder of each record that a release has shipped, and the trace of each cell."""
     for line in RELEASED_CELLS.read_text("utf-8").splitlines()[1:]:
         cell, seeds = line.split()
         folder, key = (DESTINATION / "runs" / cell).parent, Path(cell).name
