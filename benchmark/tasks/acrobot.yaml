@@ -15,6 +15,23 @@ budgets:
 readings:
   as written:
     says: MoE-NP follows its paper's equations, and neural processes have a Gaussian likelihood.
+  as released:
+    says: >-
+      As in MoE-NP's released code, neural processes are trained on the squared error, experts are
+      deterministic, and gates do not see z and have Gumbel noise.
+    settings:
+      all: {loss: squared_error}
+      moe_np: {stochastic_experts: false, gates_see_z: false, gumbel_noise: true}
+    trials:
+      moe_np:
+        - {lr: 0.01, temperature: 1.0}
+        - {lr: 0.002, temperature: 1.0}
+        - {lr: 0.005, temperature: 1.0}
+        - {lr: 0.02, temperature: 1.0}
+        - {lr: 0.01, temperature: 0.1}
+        - {lr: 0.01, temperature: 3.0}
+        - {lr: 0.01, temperature: 1.0, gate_warm_up: 0.3}
+        - {lr: 0.01, temperature: 0.1, gate_warm_up: 0.3}
 
 same_settings_as:
   maml_learn2learn: maml
@@ -28,20 +45,44 @@ tuning:
   share_of_steps: 1.0
   methods: [cnp, np, fcrl, maml, cavia, moe_np, blind]
   trials:
-    all: [{lr: 0.002}, {lr: 0.003}, {lr: 0.005}, {lr: 0.01}]
-    # Each pair of values of any two settings meets once.
+    all:
+      - {lr: 0.002}
+      - {lr: 0.003}
+      - {lr: 0.005}
+      - {lr: 0.007}
+      - {lr: 0.01}
+      - {lr: 0.015}
+      - {lr: 0.02}
+      - {lr: 0.04}
+    # A centre and its neighbours. MoE-NP's centre is the paper's equations with no remedy.
+    moe_np:
+      - {lr: 0.01, temperature: 0.1}
+      - {lr: 0.005, temperature: 0.1}
+      - {lr: 0.02, temperature: 0.1}
+      - {lr: 0.01, temperature: 0.03}
+      - {lr: 0.01, temperature: 1.0}
+      - {lr: 0.01, temperature: 0.1, gate_warm_up: 0.3}
+      - {lr: 0.01, temperature: 0.1, gumbel_noise: true}
+      - {lr: 0.01, temperature: 10.0, gate_warm_up: 0.3}
     maml:
       - {lr: 0.005, inner_lr: 0.1, inner_steps: 2}
-      - {lr: 0.005, inner_lr: 0.3, inner_steps: 1}
-      - {lr: 0.01, inner_lr: 0.1, inner_steps: 1}
-      - {lr: 0.01, inner_lr: 0.3, inner_steps: 2}
+      - {lr: 0.003, inner_lr: 0.1, inner_steps: 2}
+      - {lr: 0.01, inner_lr: 0.1, inner_steps: 2}
+      - {lr: 0.02, inner_lr: 0.1, inner_steps: 2}
+      - {lr: 0.005, inner_lr: 0.01, inner_steps: 2}
+      - {lr: 0.005, inner_lr: 0.03, inner_steps: 2}
+      - {lr: 0.005, inner_lr: 0.3, inner_steps: 2}
+      - {lr: 0.005, inner_lr: 0.1, inner_steps: 1}
     cavia:
-      - {lr: 0.005, inner_lr: 1.0, inner_steps: 1}
-      - {lr: 0.005, inner_lr: 3.0, inner_steps: 2}
-      - {lr: 0.01, inner_lr: 3.0, inner_steps: 1}
       - {lr: 0.01, inner_lr: 1.0, inner_steps: 2}
+      - {lr: 0.005, inner_lr: 1.0, inner_steps: 2}
+      - {lr: 0.02, inner_lr: 1.0, inner_steps: 2}
+      - {lr: 0.04, inner_lr: 1.0, inner_steps: 2}
+      - {lr: 0.01, inner_lr: 0.3, inner_steps: 2}
+      - {lr: 0.01, inner_lr: 3.0, inner_steps: 2}
+      - {lr: 0.01, inner_lr: 10.0, inner_steps: 2}
+      - {lr: 0.01, inner_lr: 1.0, inner_steps: 1}
 
 departures:
   - The masses are from an earlier study by the authors, and the steps and batches are ours.
   - The standard budget has a network of 3 × 128 and 2,500 steps.
-  - MoE-NP follows the paper's equations where its released code differs from them.
