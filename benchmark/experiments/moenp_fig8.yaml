@@ -1,7 +1,7 @@
 title: "MoE-NP, Figure 8: the number of experts, on Acrobot"
 caption: >-
-  Mean squared error ×10³ of the next observation, by the number of context transitions. K=3 is
-  Table 1's MoE-NP, whose tuned learning rate every K uses. K=1 is not in the paper, and
+  Mean squared error ×10³ of the next observation, by the number of context transitions. Every K has a
+  learning rate of 0.01, and the paper's gate with no remedy, unlike Table 1's tuned MoE-NP. K=1 is not in the paper, and
   equals NP. The paper's values appear only in its plot.
 group: moenp
 
@@ -9,6 +9,9 @@ task: acrobot
 methods: [moe_np]
 readings: [as written]
 seeds: 3
+budgets:
+  standard:
+    all: {lr: 0.01, temperature: 0.1, gate_warm_up: 0} # one rate, and the gate as it is written
 variants:
   K=1: {experts: 1}
   K=3: {experts: 3}

@@ -15,6 +15,7 @@ where: {context: 50}
 columns:
   - {metric: mse, heading: MSE ×10³, scale: 1000, best: lowest}
   - {metric: mse_wrong_context, heading: Wrong context ×10³, scale: 1000}
+  - {metric: experts_in_use, heading: Experts in use, decimals: 2}
   - {metric: parameters, heading: Parameters, decimals: 0, spread: false}
 
 # The paper's numbers, not ours: Wang and van Hoof, NeurIPS 2022, Table 1.

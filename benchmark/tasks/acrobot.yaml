@@ -54,16 +54,16 @@ tuning:
       - {lr: 0.015}
       - {lr: 0.02}
       - {lr: 0.04}
-    # A centre and its neighbours. MoE-NP's centre is the paper's equations with no remedy.
+    # A centre and its neighbours. MoE-NP's last is the paper's equations with no remedy.
     moe_np:
-      - {lr: 0.01, temperature: 0.1}
-      - {lr: 0.005, temperature: 0.1}
-      - {lr: 0.02, temperature: 0.1}
-      - {lr: 0.01, temperature: 0.03}
-      - {lr: 0.01, temperature: 1.0}
-      - {lr: 0.01, temperature: 0.1, gate_warm_up: 0.3}
-      - {lr: 0.01, temperature: 0.1, gumbel_noise: true}
       - {lr: 0.01, temperature: 10.0, gate_warm_up: 0.3}
+      - {lr: 0.005, temperature: 10.0, gate_warm_up: 0.3}
+      - {lr: 0.02, temperature: 10.0, gate_warm_up: 0.3}
+      - {lr: 0.01, temperature: 30.0, gate_warm_up: 0.3}
+      - {lr: 0.01, temperature: 100.0, gate_warm_up: 0.3}
+      - {lr: 0.01, temperature: 10.0, gate_warm_up: 0.3, gumbel_noise: true}
+      - {lr: 0.01, temperature: 1.0}
+      - {lr: 0.01, temperature: 0.1}
     maml:
       - {lr: 0.005, inner_lr: 0.1, inner_steps: 2}
       - {lr: 0.003, inner_lr: 0.1, inner_steps: 2}
