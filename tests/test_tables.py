@@ -53,7 +53,7 @@ def test_the_csv_has_the_fixed_columns_and_unscaled_values():
 
 def test_a_significant_winner_is_bold_and_controls_do_not_compete():
     files = table1_of(ERRORS)
-    row = ["**2.000 ± 1.000**", "−0.484 to 4.484", "2.3 ± 0.13", "–", "1,234", "3"]
+    row = ["**2.000 ± 1.000**", "−0.484 to 4.484", "2.3 ± 0.13", "–", "–", "1,234", "3"]
     assert markdown_rows(files[".md"])["CNP"] == row
     assert files[".tex"].count(r"\textbf") == 1
     assert r"\textbf" not in table1_of(ERRORS | {"np": [0.9, 3, 4]})[".tex"]

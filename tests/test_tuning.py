@@ -95,17 +95,17 @@ def test_a_reading_has_its_own_choice_and_an_untuned_method_keeps_the_tasks():
 
 
 def test_the_best_finite_trial_wins_and_overrides_the_shipped_choice():
-    choose_from("cnp", "acrobot", "mse", ["nan", 1, 3, 2])
+    choose_from("cnp", "acrobot", "mse", ["nan", 1, 3, 2, *[4] * 4])
     choose_from("cnp", "mixture_curve", "log_likelihood", ["nan", 9, *range(6)])
     assert chosen("acrobot", "cnp") == {"lr": 0.003}
     assert chosen("mixture_curve", "cnp") == {"lr": 0.001}
     stored = yaml.safe_load(tuned_path("acrobot", "cnp", "standard").read_text())
-    assert [trial["mse"] for trial in stored["trials"][1:]] == [1, 3, 2]
+    assert [trial["mse"] for trial in stored["trials"][1:4]] == [1, 3, 2]
 
 
 def test_nothing_is_chosen_from_diverged_or_unscored_trials(capsys):
     with pytest.raises(UserError, match="Every trial of maml diverged"):
-        choose_from("maml", "acrobot", "mse", ["nan"] * 4)
+        choose_from("maml", "acrobot", "mse", ["nan"] * 8)
     choose_from("cnp", "mixture_curve", "mse", range(8))
     assert "cnp gives no log_likelihood" in capsys.readouterr().out
     assert not tuned_path("acrobot", "maml", "standard").parents[1].exists()

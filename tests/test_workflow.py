@@ -160,6 +160,7 @@ def test_tune_chooses_on_validation_tasks_and_tables_read_the_choice(made):
         (tasks / f"{other}.yaml").write_text("{}")
     protocol = yaml.safe_load((tasks / "acrobot.yaml").read_text())
     protocol["tuning"]["trials"] = {"all": [{"lr": lr} for lr in (1e30, 1e-9, 0.01)]}
+    del protocol["readings"]["as released"]
     (tasks / "acrobot.yaml").write_text(yaml.safe_dump(protocol))
     before = set(made.records())
     made.snakemake("tune", *TWO_METHODS[:-1], "methods=cnp")
