@@ -118,7 +118,7 @@ def test_the_verdicts_and_the_report_are_those_of_the_shipped_records():
 
 def test_the_docs_quote_the_published_tables():
     quoted = [quote[2] for quote in QUOTE.finditer((SOURCE_ROOT / "README.md").read_text("utf-8"))]
-    assert quoted == ["moenp_table1.md", "headlines.md"]
+    assert quoted == ["moenp_table1.md", "moenp_table1_released.md", "headlines.md"]
     assert not refreshed_pages({})
 
 

@@ -29,6 +29,9 @@ paper:
 
 caveats:
   - >-
+    Tuning gave MoE-NP a warm-up of its gate's KL term, which is not in the paper, and a temperature
+    of 30. A gate so soft may use all of its experts only by being undecided.
+  - >-
     Even the blind control is below all of the paper's values, so our tasks are probably easier than
     the paper's.
   - Its claims and their preconditions were worded after a first set of runs.
