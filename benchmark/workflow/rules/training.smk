@@ -1,5 +1,4 @@
 GROUP = "{task}/{method}/seeds{seeds}-{key}-{launch}"
-TRAIN = "{wiring.job:q} train {log:q} {wildcards.key}"
 
 
 wildcard_constraints:
@@ -21,7 +20,7 @@ rule train:
     resources:
         **wiring.training_resources,
     run:
-        shell(TRAIN + " {wildcards.seed} {wiring.started} &> {log:q}")
+        shell("{wiring.job:q} train {log:q} {wildcards.key} {wildcards.seed} {wiring.started} &> {log:q}")
 
 
 rule train_seeds:
@@ -34,4 +33,4 @@ rule train_seeds:
     resources:
         **wiring.training_resources,
     run:
-        shell(TRAIN + " {wildcards.seeds} 0 &> {log:q}")
+        shell("{wiring.job:q} train {log:q} {wildcards.key} {wildcards.seeds} 0 &> {log:q}")
