@@ -20,7 +20,9 @@ rule train:
     resources:
         **wiring.training_resources,
     run:
-        shell("{wiring.job:q} train {log:q} {wildcards.key} {wildcards.seed} {wiring.started} &> {log:q}")
+        shell(
+            "{wiring.job:q} train {log:q} {wildcards.key} {wildcards.seed} {wiring.started} &> {log:q}"
+        )
 
 
 rule train_seeds:
