@@ -49,8 +49,8 @@ def test_every_experiment_of_all_is_published():
 def test_a_published_cell_replays(cell, monkeypatch):
     monkeypatch.setattr(finding, "replayed_when_published", set)
     available(cell.method, cell.task)
-    today = resolve(cell.task, cell.method, cell.budget, cell.settings).but(data=cell.data)
-    assert Store([PUBLISHED]).find(today, 0), rerun(cell)
+    today = resolve(cell.task, cell.method, cell.budget, cell.settings, tuned=False)
+    assert Store([PUBLISHED]).find(today.but(data=cell.data), 0), rerun(cell)
 
 
 @every_manifest

@@ -28,6 +28,7 @@ from benchmark.store.runs import Run
 NAME = "table"
 BRIEF = {"steps": 2, "scores": 1, "horizon": 10, "generated": True}  # those that the task has
 AT_MOST = {"searches": 1, "search_steps": 2, "jointly_scored": 1, "test_tasks": 16}
+OF_SOME_METHODS = ["experts_in_use"]  # a copy of one of our tables may leave those methods out
 LOOKED_AT = 500  # evaluations, of which a task can have thousands
 
 
@@ -75,7 +76,7 @@ def check_its_files_can_be_made_from_runs_of_two_steps(spec: Experiment) -> None
 def assert_shows_what_is_recorded(spec: Experiment, made: list[records.Record]) -> None:
     unfiltered = spec.model_copy(update={"where": {}, "windows": [], "by": ["step"]})
     scores = pd.concat(scores_of(record, unfiltered) for record in made)
-    given = {*scores.metric, *TIMINGS}
+    given = {*scores.metric, *TIMINGS, *OF_SOME_METHODS}
     if unknown := spec.metrics - given:
         raise UserError(f"no method gives {min(unknown)!r}. They give: {', '.join(sorted(given))}.")
     conditions = set(scores.columns) - {"metric", "value", "step"}

@@ -104,9 +104,8 @@ class Store:
         for record in shipped_weights.shipped(cell.task, cell.method, cell.budget, seed):
             stored = record.run.cell
             if same_settings(stored, cell) or not exactly:
-                today = resolve(cell.task, cell.method, cell.budget, stored.settings).but(
-                    data=stored.data
-                )
+                today = resolve(cell.task, cell.method, cell.budget, stored.settings, tuned=False)
+                today = today.but(data=stored.data)
                 is_older = bool(change_since(record, today))
                 return Weights(shipped_weights.path_of(record.run), is_older), today
         return None
