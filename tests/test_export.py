@@ -46,7 +46,7 @@ def test_a_new_method_gets_from_one_file_to_a_compiled_page(folder):
             assert "Overfull" not in user.call(["bash", "-c", line])
     (page,) = folder.glob("paper/*.page.pdf")
     text = user.call(["pdftotext", "-layout", str(page), "-"])
-    assert text.count("Ridge") == 2  # its row, and its line
+    assert text.split("\f")[0].count("Ridge") == 2  # its row and its line, on the first page
     assert all(word in text for word in ("Table 1:", "Figure 1:", "Reptile", "Bertinetto"))
     (figure,) = set(folder.glob("paper/*.pdf")) - {page}
     assert set(re.findall("TrueType|Type 3", user.call(["pdffonts", str(figure)]))) == {"TrueType"}

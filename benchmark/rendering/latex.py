@@ -52,7 +52,7 @@ def floating(table: Table) -> str:
     return "".join(f"% {line}\n" for line in notes) + (
         f"\\begin{{{kind}}}\n\\centering\\small\n"
         f"\\caption[{text(table.title)}]{{{text(f'{table.title}. {table.short_caption}')}}}\n"
-        f"\\label{{tab:{label(table.name)}}}\n"
+        f"\\label{{tab:{label(table.name)}}}\n\\smallskip\n"
         "\\adjustbox{max width=\\linewidth, max totalheight=0.85\\textheight}{%\n"
         f"{tabular(table)}}}\n\\end{{{kind}}}\n"
     )
@@ -164,6 +164,6 @@ def page(name: str, suffixes: list[str]) -> str:
     return (
         "\\documentclass{article}\n\\usepackage[text={5.5in,9in}]{geometry}\n"
         "\\usepackage{booktabs,adjustbox}\n\\begin{document}\n"
-        f"{inputs}\\nocite{{*}}\n\\bibliographystyle{{plain}}\n\\bibliography{{{name}}}\n"
+        f"{inputs}\\clearpage\n\\nocite{{*}}\n\\bibliographystyle{{plain}}\n\\bibliography{{{name}}}\n"
         "\\end{document}\n"
     )
