@@ -24,15 +24,18 @@ BYSTANDERS = {
 
 
 def standard(name):
-    """The cell of these words that is shipped, as the code in this process resolves it."""
+    """The cell of these words that is shipped and that the first release could have made."""
     from benchmark.config.resolving import resolve
+    from benchmark.store.finding import same_settings
     from benchmark.store.manifests import published_in
+    from benchmark.store.replay.released import cell_then
 
     task, method = name.split()
     rows = [row for manifest in published_in("published") for row in manifest.rows]
     cells = [row.cell for row in rows if not row.needs]
     alike = (cell for cell in cells if (cell.task, cell.method) == (task, method))
-    shipped = min(alike, key=lambda cell: len(cell.changes))
+    known_then = (cell for cell in alike if same_settings(cell_then(cell), cell))
+    shipped = min(known_then, key=lambda cell: len(cell.changes))
     return resolve(task, method, "standard", shipped.changes).but(data=shipped.data)
 
 
