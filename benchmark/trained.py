@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, overload
 
 from benchmark.config import catalog
 from benchmark.config.cells import Cell, assignments
-from benchmark.config.experiments import targets
+from benchmark.config.experiments import single_targets
 from benchmark.config.layers import among
 from benchmark.config.protocols import own_trials, protocol
 from benchmark.config.resolving import differences, resolve
@@ -97,7 +97,7 @@ def as_it_was(cell: Cell, seed: int, named: dict[str, Any], store: Store) -> Cel
 def cells_named(name: str, method: str, budget: str, settings: dict[str, Any]) -> list[Cell]:
     """The cell of the task with this name, and that of the experiment, if there is one of each."""
     tasks = catalog.task_names()
-    tables = {target: names[0] for target, names in targets().items() if len(names) == 1}
+    tables = single_targets()
     name = choose("task or experiment", name, [*tasks, *tables])
     cells = [resolve(name, method, budget, settings)] if name in tasks else []
     if name in tables:

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from benchmark.config.experiments import experiment, targets
+from benchmark.config.experiments import MOST_DECIMALS, experiment, single_targets
 from benchmark.errors import UserError, choose
 from benchmark.files import write_atomically
 from benchmark.paths import PUBLISHED
@@ -17,7 +17,6 @@ from benchmark.store.runs import folder_of
 
 PER_INCH = {"in": 1, "cm": 2.54, "mm": 25.4, "pt": 72.27}
 NARROWEST, WIDEST = 3, 20  # inches
-MOST_DECIMALS = 20
 
 
 def export(target: str, budget: str, excerpt: Excerpt, width: str, bare: bool, out: Path) -> None:
@@ -39,7 +38,7 @@ def export(target: str, budget: str, excerpt: Excerpt, width: str, bare: bool, o
 
 def finished(target: str, budget: str) -> Manifest:
     """The table as it was last made in this folder, or else as it is shipped."""
-    single = {each: names[0] for each, names in targets().items() if len(names) == 1}
+    single = single_targets()
     name = single[choose("table or figure", target, single)]
     if (own := manifests.output_paths(name, budget)[SUFFIX]).exists():
         return manifests.read(own)

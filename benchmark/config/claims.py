@@ -98,9 +98,12 @@ class Claim(BaseModel):
                 else:
                     yield own, rival
 
+    def compared_places(self) -> Iterator[Place]:
+        return (each for pair in self.comparisons() for each in pair if isinstance(each, dict))
+
     def places(self) -> Iterator[Place]:
         """All that it names, in its comparisons and its preconditions."""
-        yield from (each for pair in self.comparisons() for each in pair if isinstance(each, dict))
+        yield from self.compared_places()
         for need in self.needs:
             yield need.rival
             if need.control:

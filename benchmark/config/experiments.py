@@ -20,6 +20,7 @@ from benchmark.paths import PACKAGE, file_in
 EXPERIMENTS = "benchmark.experiments"
 FOLDER = PACKAGE / "experiments"
 FORMAT = 1
+MOST_DECIMALS = 20
 NAME = r"[^\W_][\w-]*"
 EVERYTHING, TUNE = "all", "tune"
 TIMINGS = ("training_seconds", "seconds_per_step", "time_ratio", "seconds_per_prediction")
@@ -49,7 +50,7 @@ class Column(BaseModel):
     metric: str
     heading: str
     scale: float = 1
-    decimals: int = Field(3, ge=0, le=20)
+    decimals: int = Field(3, ge=0, le=MOST_DECIMALS)
     spread: bool = True
     best: Literal["lowest", "highest"] | None = None
     """Marks the metric that methods compete on. It also gets a column for its interval."""
@@ -341,6 +342,11 @@ def targets() -> dict[str, list[str]]:
             if name not in found.setdefault(target, []):
                 found[target].append(name)
     return found | {EVERYTHING: [name for name in names if not experiment(name).on_request]}
+
+
+def single_targets() -> dict[str, str]:
+    """The experiment of each target that stands for only one."""
+    return {target: names[0] for target, names in targets().items() if len(names) == 1}
 
 
 def wanted_for(target: str) -> list[str]:

@@ -83,7 +83,7 @@ def grounds_of(claim: Claim, verdict: dict[str, Any], results: Results) -> Groun
 
 
 def places_of(claim: Claim) -> Iterator[Place]:
-    yield from (each for pair in claim.comparisons() for each in pair if isinstance(each, dict))
+    yield from claim.compared_places()
     for need in claim.needs:
         for own in expanded(claim.of | ({"method": need.control} if need.control else {})):
             yield from (own, own | need.rival)

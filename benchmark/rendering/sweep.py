@@ -26,7 +26,7 @@ def points_of(results: Results) -> pd.DataFrame:
     by_cell = scores.groupby(["variant", "method"], sort=False).value
     points = by_cell.agg(mean="mean", low="min", high="max", seeds="count").reset_index()
     (first, values), *_ = sweep.grid.items()
-    cells = [sweep.variants[variant] for variant in points.variant]
+    cells = points.variant.map(sweep.variants)
     others = [assignments({k: v for k, v in cell.items() if k != first}) for cell in cells]
     labels = {row.cell.method: row.label for row in results.manifest.rows}
     return points.assign(
