@@ -193,7 +193,6 @@ def test_both_papers_have_claims():
         ({"of": OF, "below": 1, "needs": [{"says": ""}]}, "exactly one of below, above"),
         ({"of": OF, "below": 1, "needs": [GAINS[0] | {"control": "cnp"}]}, "only a control"),
         ({"of": OF, "below": 1, "needs": [{"says": "", "above": OF}]}, "only a control"),
-        ({"of": OF, "below": 1, "needs": [GAINS[0] | {"control": "oracle"}]}, "method=oracle"),
     ],
 )
 def test_a_bad_claim_is_refused(claim, problem):

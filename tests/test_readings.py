@@ -3,14 +3,16 @@
 import pytest
 from support import finished, write
 
-from benchmark.config.experiments import experiment, experiment_in
+from benchmark.config.experiments import experiment, experiment_in, on_trial
 from benchmark.config.options import parse
 from benchmark.config.protocols import protocol_in
 from benchmark.config.resolving import resolve
 from benchmark.errors import UserError
 from benchmark.planning.rows import cell_in, manifest_of, rows_of
 from benchmark.rendering import claims
+from benchmark.rendering.outputs import render
 from benchmark.rendering.results import results_of
+from benchmark.store import records
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -109,3 +111,61 @@ def test_a_table_from_before_a_reading_was_added_gives_no_verdict_under_it():
     found = claims.verdicts({"atnp_fig3": results_of(manifest)})
     judged = found[(found.experiment == "atnp_fig3") & (found.verdict != "not run")]
     assert list(judged.reading) == ["trained GP"] * 4
+
+
+TWO_TASKS = """
+title: Two
+caption: Two tasks.
+task: {Robot: point_robot, Cheetah: cheetah}
+methods: [zero_action]
+seeds: 3
+fewer_seeds: {Cheetah: 2}
+columns: [{metric: return, heading: Return}]
+"""
+NEEDS_A_CONTROL = """
+claims:
+  - says: It stands still.
+    section: ours
+    of: {method: zero_action, metric: return, variant: Cheetah}
+    below: 1
+    needs: [{says: an aim that can be followed, control: told_aim, above: {method: zero_action}}]
+"""
+
+
+def test_a_control_that_a_precondition_names_joins_that_variant_and_no_copy(folder):
+    (folder / "first.yaml").write_text(TWO_TASKS + NEEDS_A_CONTROL)
+    rows = rows_of(experiment_in(folder / "first.yaml"), parse({}))
+    assert [row.variant for row in rows if row.cell.method == "told_aim"] == ["Cheetah"]
+    copy = table(folder, "extends: first\ntask: {Cheetah: null}\nseeds: 1")
+    assert [row.cell.method for row in copy] == ["zero_action"]
+
+
+def test_a_task_with_fewer_seeds_runs_those_and_is_not_shown_as_short_of_any(folder):
+    (folder / "two.yaml").write_text(TWO_TASKS)
+    with on_trial("two", experiment_in(folder / "two.yaml")):
+        usual, asked = (manifest_of("two", parse(config)) for config in ({}, {"seeds": 4}))
+        assert [len(asked.runs_of(row)) for row in asked.rows] == [4, 4]
+        for run in usual.runs:
+            rows = [{"step": 0, "metric": "return", "value": run.seed}]
+            facts = {"status": "finished", "training_seconds": 0}
+            tables = {records.METRICS: records.as_csv(rows)}
+            records.write(records.Record(run, facts, tables))
+        shown = [line.split("|") for line in render(usual)[".md"].splitlines() if "Zero" in line]
+    assert [(row[3].strip(), row[4].strip()) for row in shown] == [
+        ("1.000 ± 1.000", "3"),
+        ("0.500 ± 0.707", "2"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        (TWO_TASKS.replace("Cheetah: 2", "Cheetah: 4"), "more than `seeds`"),
+        (TWO_TASKS.replace("Cheetah: 2", "Cheeta: 2"), "no variant 'Cheeta'"),
+        (TWO_TASKS + "variants_compete: true", "do not compete"),
+        (TWO_TASKS + NEEDS_A_CONTROL.replace("below: 1", "below: {variant: Robot}"), "differ in"),
+    ],
+)
+def test_seeds_that_could_not_be_paired_are_refused(folder, text, problem):
+    with pytest.raises(UserError, match=problem):
+        table(folder, text)

@@ -71,8 +71,9 @@ def losses(before: Manifest, after: Manifest) -> list[str]:
         for kind, names in (("method", methods), ("row", rows))
         if names
     ]
-    if before.seeds > after.seeds:
-        lost.append(counted(before.seeds - after.seeds, "seed"))
+    fewer = max(before.seeds_of(r.variant) - after.seeds_of(r.variant) for r in before.rows)
+    if fewer > 0:
+        lost.append(counted(fewer, "seed"))
     if BUDGETS.index(before.budget) > BUDGETS.index(after.budget):
         lost.append(f"its {before.budget} budget")
     return lost

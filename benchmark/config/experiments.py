@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator, model_validator
 
 from benchmark.config import catalog, comparisons, sweeps
 from benchmark.config.claims import Claim
@@ -124,6 +124,8 @@ class Experiment(Layered, BaseModel):
     only: dict[str, list[str]] = {}
     """The variants that a method is confined to."""
     seeds: int = Field(ge=1, le=1000)
+    fewer_seeds: dict[str, PositiveInt] = {}
+    """The seeds of those tasks, by variant, that do not get so many."""
     variants: dict[str, dict[str, Any]] = {"": {}}
     """Settings by variant. A method is run under each whose settings it has, or else as it is."""
     readings: list[str] = []
@@ -186,6 +188,20 @@ class Experiment(Layered, BaseModel):
         return given or {"": {}}
 
     @model_validator(mode="after")
+    def add_needed_controls(self) -> Self:
+        """A control that a precondition names gets a row, in the variants of that claim."""
+        listed = set(self.methods)
+        for claim in self.claims:
+            for control in (need.control for need in claim.needs if need.control):
+                if control not in listed:
+                    self.methods.append(control)
+                    variants = [place.get("variant") for place in claim.compared_places()]
+                    self.only.setdefault(control, []).extend(
+                        [*filter(None, variants)] or self.tasks
+                    )
+        return self
+
+    @model_validator(mode="after")
     def check_rows(self) -> Self:
         self.methods = list(dict.fromkeys(self.methods))
         if len(self.readings) > 1 and self.variants == {"": {}}:
@@ -193,9 +209,23 @@ class Experiment(Layered, BaseModel):
         if not self.tasks:
             raise ValueError("`task` names no task")
         named = [*filter(None, self.variants), *(v for of in self.only.values() for v in of)]
-        for variant in named + self.readings * (len(self.readings) > 1):
+        for variant in [*named, *self.fewer_seeds, *self.readings * (len(self.readings) > 1)]:
             if variant not in self.tasks:
                 raise ValueError(f"there is no variant {variant!r} with a task")
+        return self
+
+    @model_validator(mode="after")
+    def check_seeds_pair_up(self) -> Self:
+        if max(self.fewer_seeds.values(), default=0) > self.seeds:
+            raise ValueError("`fewer_seeds` gives a variant more than `seeds`")
+        if self.fewer_seeds and (isinstance(self.task, str) or self.variants_compete):
+            raise ValueError(
+                "`fewer_seeds` is for variants that have a task each and do not compete"
+            )
+        for claim in self.claims:
+            variants = {place.get("variant", "") for place in claim.compared_places()}
+            if len({self.fewer_seeds.get(variant, self.seeds) for variant in variants}) > 1:
+                raise ValueError(f"the variants of {claim.says!r} differ in their seeds")
         return self
 
     @model_validator(mode="after")

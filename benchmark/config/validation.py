@@ -14,7 +14,7 @@ from benchmark.errors import UserError, letters
 Model = TypeVar("Model", bound=BaseModel)
 
 # With these a copy would join the original's targets and verdicts. It can ask for the claims.
-NOT_INHERITED = ("aliases", "group", "claims", "caveats", "readings")
+NOT_INHERITED = ("aliases", "group", "claims", "caveats", "readings", "fewer_seeds")
 FREE_TEXT_KEYS = ("variants", "task", "where")  # null removes one of these, and case matters
 
 

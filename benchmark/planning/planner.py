@@ -71,8 +71,8 @@ class Planner:
         if problem := missing_forms(experiment(name), self.options):
             self.plan.unsuited[name] = problem
         manifest = manifest_of(name, self.options)
-        seeds = range(manifest.seeds)
         for row in manifest.rows:
+            seeds = range(manifest.seeds_of(row.variant))
             try:
                 row.cell = self.with_data(row.cell, seeds)
                 row.use(self.runs_for(row.cell, seeds))
@@ -124,4 +124,4 @@ def keep_to_one_machine(manifest: Manifest) -> None:
     if len({run.origin for run in manifest.runs}) > 1:
         own = Store()
         for row in manifest.rows:
-            row.use(own.find_all(row.cell, range(manifest.seeds)))
+            row.use(own.find_all(row.cell, range(manifest.seeds_of(row.variant))))

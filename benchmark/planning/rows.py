@@ -28,6 +28,7 @@ def manifest_of(name: str, options: Options) -> Manifest:
     manifest = Manifest(
         experiment=name, budget=options.budget, seeds=seeds, rows=rows, rendering=""
     )
+    manifest.fewer_seeds = {name: options.seed_count(few) for name, few in spec.fewer_seeds.items()}
     shown = spec.model_dump(exclude={"claims", "caveats"})
     manifest.rendering = digest([source_digest(renderers), shown, entries_for(manifest.subjects)])
     return manifest

@@ -47,7 +47,7 @@ def draw(points: pd.DataFrame, manifest: Manifest, width: float) -> Figure:
     for axes, (title, of_panel) in zip(grid, panels, strict=True):
         axes.plot([0, 1], [0, 1], color="grey", linewidth=0.8, linestyle=":")
         for label, line in of_panel.groupby("line", sort=False):
-            draw_line(axes, line, label, styles[label], manifest.seeds)
+            draw_line(axes, line, label, styles[label], manifest)
         axes.set(title=title, xlabel="Central interval", ylabel="Share of labels in it")
         axes.set(xlim=(0, 1), ylim=(0, 1), xticks=TICKS, yticks=TICKS)
         for axis in (axes.xaxis, axes.yaxis):

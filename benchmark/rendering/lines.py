@@ -86,7 +86,7 @@ def draw(points: pd.DataFrame, manifest: Manifest, width: float) -> Figure:
             axes.set_xscale("symlog", linthresh=LINEAR_UP_TO[panel.against], linscale=0.4)
         axes.set_yscale(panel.scale)
         for label, line in points[points.panel == letter].groupby("line", sort=False):
-            draw_line(axes, line, label, styles[label], manifest.seeds)
+            draw_line(axes, line, label, styles[label], manifest)
         axes.set(
             xlabel=AXIS[panel.against], ylabel=panel.heading, xlim=(0, None), ylim=panel.limits
         )
@@ -126,9 +126,9 @@ def line_styles(points: pd.DataFrame) -> dict[str, dict[str, Any]]:
 
 
 def draw_line(
-    axes: Axes, line: pd.DataFrame, label: str, style: dict[str, Any], seeds: int
+    axes: Axes, line: pd.DataFrame, label: str, style: dict[str, Any], manifest: Manifest
 ) -> None:
-    colour = style["color"]
+    colour, seeds = style["color"], manifest.seeds_of(line.variant.iloc[0])
     if line.seeds.min() < seeds:
         label += f" ({line.seeds.min()}/{seeds} seeds)"
     if line.x.tolist() == [0]:  # it has no training, as an oracle has none

@@ -39,7 +39,7 @@ def draw(points: pd.DataFrame, manifest: Manifest, width: float) -> Figure:
     sweep, styles = sweep_of(manifest), line_styles(points)
     figure, (axes,) = layout.panels(1, width)
     for label, line in points.assign(paper=float("nan")).groupby("line", sort=False):
-        draw_line(axes, line, label, styles[label], manifest.seeds)
+        draw_line(axes, line, label, styles[label], manifest)
     (first, values), *_ = sweep.grid.items()
     ticks = [assignments({first: value})[0].partition("=")[2] for value in values]
     axes.set_xticks(range(1, len(values) + 1), ticks)

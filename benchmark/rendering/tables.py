@@ -95,8 +95,9 @@ def table(
                 heading = "Paper" if len(reported) == 1 else f"{column.heading}, paper"
                 shown[heading] = as_reported(result, column)
             finite = min(finite, result.get("seeds", finite))
-        complete = finite == manifest.seeds or row.needs
-        shown["Seeds"] = str(finite) if complete else f"{finite}/{manifest.seeds} seeds"
+        planned = manifest.seeds_of(row.variant)
+        complete = finite == planned or row.needs
+        shown["Seeds"] = str(finite) if complete else f"{finite}/{planned} seeds"
         rows.append(shown)
     captions = caption(summary, experiment, budget), short_caption(rows, manifest)
     return Table(manifest.experiment, experiment.title, rows, *captions)
@@ -129,7 +130,7 @@ def reuse_note(manifest: Manifest) -> str:
             return f"All runs are reused from {origin_name(origin)}."
         names = [
             " ".join(filter(None, [row.label, row.variant and f"({row.variant})"]))
-            + f" in {count} seed{'s' * (count > 1)}" * (count < manifest.seeds)
+            + f" in {count} seed{'s' * (count > 1)}" * (count < manifest.seeds_of(row.variant))
             for row, count in zip(manifest.rows, counts, strict=True)
             if count
         ]

@@ -71,14 +71,18 @@ class Manifest(BaseModel):
     experiment: str
     budget: str
     seeds: int
+    fewer_seeds: dict[str, int] = {}
     rows: list[Row] = Field(alias="entries")
     rendering: str
     """The hash of the experiment's file and of the code that presents it."""
     home: str | None = Field(None, exclude=True)
     """The origin of all its records, if they are published with it. None then counts as reused."""
 
+    def seeds_of(self, variant: str) -> int:
+        return min(self.seeds, self.fewer_seeds.get(variant, self.seeds))
+
     def runs_of(self, row: Row) -> list[Run]:
-        runs = [] if row.needs else [row.run(seed) for seed in range(self.seeds)]
+        runs = [] if row.needs else [row.run(seed) for seed in range(self.seeds_of(row.variant))]
         return [run.within(self.home) for run in runs] if self.home else runs
 
     @property
