@@ -6,6 +6,7 @@ from torch.func import functional_call
 
 from baselines.blocks import products
 from baselines.blocks.networks import MLP
+from benchmark.speed.floor import Products
 
 
 def derivatives(network, x):
@@ -49,3 +50,14 @@ def test_functional_transforms_still_work():
     gradient = torch.func.grad(lambda w, x: functional_call(network, w, x).sum())
     by_task = torch.vmap(gradient, (None, 0))(weights, x)
     assert by_task["last.bias"].tolist() == [[1024]] * 3
+
+
+def test_the_speed_benchmark_repeats_each_product_by_the_library_that_made_it():
+    x, before = torch.ones(2, 2), products.SWITCH.fp32_precision
+    with Products() as update:
+        products.by_onednn(x.mm, x)
+        x.mm(x)
+    with Products() as again:
+        update.repeat()
+    assert [library for library, *_ in again.calls] == ["bf16", before]
+    assert products.SWITCH.fp32_precision == before

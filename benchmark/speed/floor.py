@@ -1,5 +1,6 @@
 """How far an update is from what its matrix products must cost."""
 
+from functools import partial
 from inspect import unwrap
 from typing import Any
 
@@ -7,6 +8,7 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils.flop_counter import FlopCounterMode, flop_registry
 
+from baselines.blocks.products import SWITCH, by_fastest_library
 from benchmark.speed.timing import Result, Work, duration, side_by_side
 
 MATRIX_SIZE = 1024
@@ -21,32 +23,34 @@ PRODUCTS = {aten.mm, aten.addmm, aten.bmm, aten.convolution, aten.convolution_ba
 
 
 class Products(TorchDispatchMode):
-    """Records matrix products, to time them without the rest of an update."""
+    """Records matrix products and the library of each, to time them without the rest."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.calls: list[tuple[Any, Any, Any]] = []
+        self.calls: list[tuple[str, Any, Any, Any]] = []
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         if func.overloadpacket in PRODUCTS | FUSED_ATTENTION.keys():
-            self.calls.append((func, args, kwargs or {}))
+            self.calls.append((SWITCH.fp32_precision, func, args, kwargs or {}))
         return func(*args, **kwargs or {})
 
     @torch.no_grad()
     def repeat(self) -> None:
-        for func, args, kwargs in self.calls:
+        usual = SWITCH.fp32_precision
+        for library, func, args, kwargs in self.calls:
+            SWITCH.fp32_precision = library
             func(*args, **kwargs)
+        SWITCH.fp32_precision = usual
 
 
 def over_floor(work: str, update: Work, target: float | None = 1.5) -> Result:
-    """The floor is the update's matrix-product FLOPs at the rate of one large product."""
+    """The floor is the update's matrix-product FLOPs at the best rate of one large product."""
     formulas = {ours: unwrap(flop_registry[like]) for ours, like in FUSED_ATTENTION.items()}
     with FlopCounterMode(display=False, custom_mapping=formulas) as counter, Products() as products:
         update()
     left, right, product = torch.rand(3, MATRIX_SIZE, MATRIX_SIZE)
-    ours, bare, one_product = side_by_side(
-        update, products.repeat, lambda: torch.mm(left, right, out=product)
-    )
+    large = partial(by_fastest_library, partial(torch.mm, mat2=right, out=product), left)
+    ours, bare, one_product = side_by_side(update, products.repeat, large)
     rate = 2 * MATRIX_SIZE**3 / one_product
     floor = counter.get_total_flops() / rate
     return Result(
