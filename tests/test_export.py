@@ -147,3 +147,8 @@ def test_a_users_references_are_read_as_windows_saves_them_or_else_refused(folde
     path.write_text(entry, "utf-16")
     with pytest.raises(UserError, match="not UTF-8"):
         entries_for(["my_np"])
+
+
+def test_a_row_is_chosen_by_its_method_although_another_has_its_name():
+    (alone,) = rows_of("table1", rows=["np"])
+    assert rows_of("table1", rows=["np"], names=["np=CNP"]) == [alone | {"Method": "CNP"}]

@@ -22,7 +22,7 @@ def table(
 ) -> Table:
     labels = {row.cell.method: row.label for row in manifest.rows}
     has_several = summary.output.nunique() > 1
-    rows, findings = [], []
+    rows, subjects, findings = [], [], []
     for output, of_output in summary.groupby("output", sort=False):
         outcome = held_out_groups.outcome(scores[scores.output == output])
         if outcome:
@@ -33,9 +33,11 @@ def table(
             rows.append(
                 ({"Output": output} if has_several else {}) | {"Method": labels[method]} | shown
             )
+            subjects.append(("", str(method)))
     sentences = [*findings, note, spec.caption, *protocol(scores, manifest, spec)]
     short = f"{budget_note(manifest)} Means and intervals are across held-out groups."
-    return Table(manifest.experiment, spec.title, rows, " ".join(filter(None, sentences)), short)
+    caption = " ".join(filter(None, sentences))
+    return Table(manifest.experiment, spec.title, rows, caption, short, subjects)
 
 
 def cells(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from benchmark.config.experiments import Experiment, experiment, on_trial
 from benchmark.errors import UserError, choose, letters
 from benchmark.rendering.results import Results, results_of
-from benchmark.rendering.tables import ABSENT, ROW_HEADINGS, Table
+from benchmark.rendering.tables import ROW_HEADINGS, Table
 from benchmark.store.manifests import Manifest, Row
 
 
@@ -37,17 +37,18 @@ class Excerpt:
         shown = list(dict.fromkeys(shown))
         if len({names.get(heading, heading) for heading in shown}) < len(shown):
             raise UserError("Two columns would have the same name.")
-        rows = []
-        for row in self.rows_of(manifest):
-            label = renamed.rows[manifest.rows.index(row)].label
-            for cells in whole.rows:
-                is_of_variant = cells.get("Variant", row.variant) in (row.variant, ABSENT)
-                if cells["Method"] == label and is_of_variant and cells not in rows:
-                    rows.append(cells)
+        places = dict.fromkeys(
+            place
+            for row in self.rows_of(manifest)
+            for place, (variant, method) in enumerate(whole.subjects)
+            if method == row.cell.method and variant in (row.variant, "")
+        )
+        rows = [whole.rows[place] for place in places]
         for cells in rows:
             if cells.get("Variant") in names:
                 cells["Variant"] = names[cells["Variant"]]
-        return replace(whole, rows=[{names.get(k, k): cells[k] for k in shown} for cells in rows])
+        rows = [{names.get(k, k): cells[k] for k in shown} for cells in rows]
+        return replace(whole, rows=rows, subjects=[whole.subjects[place] for place in places])
 
     def results(self, manifest: Manifest) -> Results:
         """Those of the chosen rows alone, for the figure."""

@@ -1,7 +1,7 @@
 """A summary as a table of texts, and that table in Markdown."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -41,6 +41,8 @@ class Table:
     caption: str
     short_caption: str = ""
     """What a paper's reader needs beside the title."""
+    subjects: list[tuple[str, str]] = field(default_factory=list)
+    """The variant and the method of each row. A row that spans all variants names none."""
 
     def markdown(self) -> str:
         def cell(text: str) -> str:
@@ -100,7 +102,8 @@ def table(
         shown["Seeds"] = str(finite) if complete else f"{finite}/{planned} seeds"
         rows.append(shown)
     captions = caption(summary, experiment, budget), short_caption(rows, manifest)
-    return Table(manifest.experiment, experiment.title, rows, *captions)
+    subjects = [(row.variant, row.cell.method) for row in manifest.rows]
+    return Table(manifest.experiment, experiment.title, rows, *captions, subjects)
 
 
 def results_of(summary: pd.DataFrame, column: Column) -> dict[tuple[str, str], dict[str, Any]]:
