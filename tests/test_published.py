@@ -85,7 +85,7 @@ def test_no_method_scores_above_the_true_density():
 
 
 def published_means(name, metric, **where):
-    summary = pd.read_csv(output_paths(name, PUBLISHED)[".csv"])
+    summary = pd.read_csv(output_paths(name, PUBLISHED)[".csv"], dtype={"variant": object})
     rows = shown_in(Column(metric=metric, heading="", where=where), summary.fillna({"variant": ""}))
     return rows.set_index("method")["mean"]
 

@@ -41,11 +41,6 @@ def published_records():
     return {path: path.read_bytes() for path in PUBLISHED.glob("runs/*/*/*/record.json")}
 
 
-def unused_records():
-    used = {run.record_path.parent for each in published_in("published") for run in each.runs}
-    return len(set(PUBLISHED.glob("runs/*/*/seed*")) - used - set(publishing.released_files()))
-
-
 @pytest.fixture
 def shipped(folder):
     """A folder with all that we publish."""
@@ -56,17 +51,18 @@ def shipped(folder):
 
 @pytest.mark.usefixtures("shipped")
 def test_a_table_that_shrinks_says_so_and_its_records_stay_until_they_are_pruned(capsys):
+    for spare in filter(Path.is_dir, publishing.unused(published_in("published"))):
+        shutil.rmtree(spare)
     before, manifest = published_records(), made(reuse="published", methods="cnp", seeds=1)
-    spare = unused_records()
     publish([manifest])
     said = capsys.readouterr().out
     assert "lost 6 methods (blind, cavia, fcrl, maml, moe_np, np) and 4 seeds" in said
-    assert f"{spare + 14} records that no published table uses: kept" in said
+    assert "14 records that no published table uses: kept" in said
     assert published_records() == before
     assert "reused" not in (PUBLISHED / "moenp_table1.md").read_text()
     assert (PUBLISHED / "moenp_table1.md").read_text() in Path("README.md").read_text()
     publish([manifest], prune=True)
-    assert len(published_records()) == len(before) - spare - 14
+    assert len(published_records()) == len(before) - 14
     assert all(path.exists() for path in publishing.released_files())
 
 

@@ -49,9 +49,8 @@ def verdicts(results: Mapping[str, Results]) -> pd.DataFrame:
     """A row for each claim of each experiment, whether or not it is among the results."""
     rows = [row for name in experiment_names() for row in verdicts_of(name, results.get(name))]
     frame = pd.DataFrame(rows, columns=[*COLUMNS, *DETAILS, "headline", "remark", "grounds"])
-    frame = frame.fillna({"comparison": ""}).astype(
-        {"comparisons": "Int64", "seeds_needed": "Int64"}
-    )
+    frame = frame.astype({"comparison": object, "comparisons": "Int64", "seeds_needed": "Int64"})
+    frame = frame.fillna({"comparison": ""})
     return frame.sort_values(["paper", "section"], ascending=[False, True], kind="stable")
 
 
