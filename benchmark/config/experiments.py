@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator, model_validator
 
@@ -21,6 +21,7 @@ EXPERIMENTS = "benchmark.experiments"
 FOLDER = PACKAGE / "experiments"
 FORMAT = 1
 MOST_DECIMALS = 20
+MOST_TIMES_THE_STEPS = 1000
 NAME = r"[^\W_][\w-]*"
 EVERYTHING, TUNE = "all", "tune"
 TIMINGS = ("training_seconds", "seconds_per_step", "time_ratio", "seconds_per_prediction")
@@ -38,7 +39,15 @@ ACTIONS = OF_ALL_EXPERIMENTS | {
 }
 
 FigureKind = Literal[
-    "lines", "curves", "completions", "environments", "handover", "calibration", "groups", "sweep"
+    "lines",
+    "curves",
+    "completions",
+    "environments",
+    "handover",
+    "calibration",
+    "groups",
+    "sweep",
+    "scale",
 ]
 
 
@@ -128,6 +137,8 @@ class Experiment(Layered, BaseModel):
     """The seeds of those tasks, by variant, that do not get so many."""
     variants: dict[str, dict[str, Any]] = {"": {}}
     """Settings by variant. A method is run under each whose settings it has, or else as it is."""
+    times_the_steps: list[Annotated[int, Field(ge=1, le=MOST_TIMES_THE_STEPS)]] = []
+    """Lengths of training, as multiples of the budget's. Each is a variant, named like 3×."""
     readings: list[str] = []
     """The task's reading that all rows are under. Of several, each is a variant of that name."""
     unlabelled: list[str] = []
@@ -204,6 +215,14 @@ class Experiment(Layered, BaseModel):
     @model_validator(mode="after")
     def check_rows(self) -> Self:
         self.methods = list(dict.fromkeys(self.methods))
+        if self.lengths:
+            if (
+                self.variants != {"": {}}
+                or len(self.readings) > 1
+                or not isinstance(self.task, str)
+            ):
+                raise ValueError("`times_the_steps` needs one task, one reading and no `variants`")
+            self.variants = {variant: {} for variant in self.lengths}
         if len(self.readings) > 1 and self.variants == {"": {}}:
             self.variants = {reading: {} for reading in self.readings}
         if not self.tasks:
@@ -224,7 +243,7 @@ class Experiment(Layered, BaseModel):
             )
         for claim in self.claims:
             variants = {place.get("variant", "") for place in claim.compared_places()}
-            if len({self.fewer_seeds.get(variant, self.seeds) for variant in variants}) > 1:
+            if len(set(map(self.seeds_of, variants))) > 1:
                 raise ValueError(f"the variants of {claim.says!r} differ in their seeds")
         return self
 
@@ -284,6 +303,14 @@ class Experiment(Layered, BaseModel):
     def tasks(self) -> dict[str, str]:
         """The task of each variant."""
         return dict.fromkeys(self.variants, self.task) if isinstance(self.task, str) else self.task
+
+    @property
+    def lengths(self) -> dict[str, int]:
+        """The multiple of the budget's steps that each variant has."""
+        return {f"{times}×": times for times in self.times_the_steps}
+
+    def seeds_of(self, variant: str) -> int:
+        return self.fewer_seeds.get(variant, self.seeds)
 
     def reading_of(self, variant: str) -> str:
         if len(self.readings) == 1:

@@ -24,11 +24,14 @@ def manifest_of(name: str, options: Options) -> Manifest:
     renderers = [f"benchmark.rendering.{module}" for module in ("outputs", spec.figure) if module]
     with naming(spec.path):
         refuse_unknown_settings(spec)
-    rows, seeds = rows_of(spec, options), options.seed_count(spec.seeds)
     manifest = Manifest(
-        experiment=name, budget=options.budget, seeds=seeds, rows=rows, rendering=""
+        experiment=name,
+        budget=options.budget,
+        seeds=options.seed_count(spec.seeds),
+        fewer_seeds={variant: options.seed_count(n) for variant, n in spec.fewer_seeds.items()},
+        rows=rows_of(spec, options),
+        rendering="",
     )
-    manifest.fewer_seeds = {name: options.seed_count(few) for name, few in spec.fewer_seeds.items()}
     shown = spec.model_dump(exclude={"claims", "caveats"})
     manifest.rendering = digest([source_digest(renderers), shown, entries_for(manifest.subjects)])
     return manifest
@@ -82,6 +85,9 @@ def row_of(spec: Experiment, method: str, options: Options, variant: str) -> Row
             own |= for_method(layer, method, names, expert)
     with naming(spec.path if own or fixed else None):
         cell = usual = resolve(task, method, budget, own | fixed, split, reading=reading)
+        if times := spec.lengths.get(variant):
+            fixed["steps"] = times * usual.settings["steps"]
+            cell = usual = resolve(task, method, budget, own | fixed, split, reading=reading)
     with naming(", ".join(options.settings_files)):
         custom = for_method(users_settings(task, method, options), method, names)
         if clash := sorted(custom.keys() & fixed.keys()):

@@ -7,7 +7,7 @@ from matplotlib.ticker import PercentFormatter
 from benchmark.analysis.frames import at_last_step, scores_of, stacked
 from benchmark.config.experiments import experiment
 from benchmark.rendering import layout
-from benchmark.rendering.lines import draw_line, line_styles
+from benchmark.rendering.lines import draw_line, line_styles, mean_and_range
 from benchmark.rendering.results import Results
 from benchmark.store.manifests import Manifest
 
@@ -21,8 +21,9 @@ def points_of(results: Results) -> pd.DataFrame:
     unwindowed = spec.model_copy(update={"windows": []})
     scores = stacked(manifest, lambda record: scores_of(record, unwindowed))
     scores = at_last_step(scores[scores.metric.str.fullmatch(r"coverage_\d+")])
-    by_place = scores.groupby(["variant", "method", *conditions, "metric"], sort=False)
-    points = by_place.value.agg(mean="mean", low="min", high="max", seeds="count").reset_index()
+    points = mean_and_range(
+        scores.dropna(subset=conditions), ["variant", "method", *conditions, "metric"]
+    )
     labels = {(row.variant, row.cell.method): row.label for row in manifest.rows}
     rows = points.to_dict("records")
     return points.assign(

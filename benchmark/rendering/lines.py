@@ -46,8 +46,7 @@ LINEAR_UP_TO = {"step": 1, "seconds": 0.01}  # these axes are logarithmic, but i
 def points_of(results: Results) -> pd.DataFrame:
     manifest = results.manifest
     spec = experiment(manifest.experiment)
-    by_place = results.scores.groupby(["variant", "method", "metric", *spec.by], dropna=False)
-    curves = by_place.value.agg(mean="mean", low="min", high="max", seeds="count").reset_index()
+    curves = mean_and_range(results.scores, ["variant", "method", "metric", *spec.by], sort=True)
     curves["paper"] = [as_in_the_paper(row, spec)["paper"] for row in curves.to_dict("records")]
     return pd.concat(
         line.assign(panel=letter)
@@ -55,6 +54,12 @@ def points_of(results: Results) -> pd.DataFrame:
         for row in manifest.rows
         for line in lines_of(row, panel, curves.astype({"paper": float}))
     )
+
+
+def mean_and_range(scores: pd.DataFrame, by: list[str], sort: bool = False) -> pd.DataFrame:
+    """Over seeds, in the columns that `draw_line` reads."""
+    values = scores.groupby(by, sort=sort, dropna=False).value
+    return values.agg(mean="mean", low="min", high="max", seeds="count").reset_index()
 
 
 def lines_of(row: Row, panel: Panel, curves: pd.DataFrame) -> Iterator[pd.DataFrame]:

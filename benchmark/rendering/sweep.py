@@ -7,7 +7,7 @@ from benchmark.config.cells import assignments
 from benchmark.config.experiments import experiment
 from benchmark.config.sweeps import Sweep
 from benchmark.rendering import layout
-from benchmark.rendering.lines import draw_line, line_styles
+from benchmark.rendering.lines import draw_line, line_styles, mean_and_range
 from benchmark.rendering.results import Results
 from benchmark.store.manifests import Manifest
 
@@ -23,8 +23,7 @@ def sweep_of(manifest: Manifest) -> Sweep:
 def points_of(results: Results) -> pd.DataFrame:
     sweep = sweep_of(results.manifest)
     scores = results.scores[results.scores.metric == sweep.metric]
-    by_cell = scores.groupby(["variant", "method"], sort=False).value
-    points = by_cell.agg(mean="mean", low="min", high="max", seeds="count").reset_index()
+    points = mean_and_range(scores, ["variant", "method"])
     (first, values), *_ = sweep.grid.items()
     cells = points.variant.map(sweep.variants)
     others = [assignments({k: v for k, v in cell.items() if k != first}) for cell in cells]

@@ -113,7 +113,8 @@ def results_of(summary: pd.DataFrame, column: Column) -> dict[tuple[str, str], d
 
 
 def is_reported(column: Column, experiment: Experiment) -> bool:
-    places = [(value.metric, value.where) for value in experiment.paper]
+    of_a_row = [value for value in experiment.paper if value.variant in experiment.tasks]
+    places = [(value.metric, value.where) for value in of_a_row]
     return not column.rank and (column.metric, column.where) in places
 
 

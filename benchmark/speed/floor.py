@@ -37,10 +37,12 @@ class Products(TorchDispatchMode):
     @torch.no_grad()
     def repeat(self) -> None:
         usual = SWITCH.fp32_precision
-        for library, func, args, kwargs in self.calls:
-            SWITCH.fp32_precision = library
-            func(*args, **kwargs)
-        SWITCH.fp32_precision = usual
+        try:
+            for library, func, args, kwargs in self.calls:
+                SWITCH.fp32_precision = library
+                func(*args, **kwargs)
+        finally:
+            SWITCH.fp32_precision = usual
 
 
 def over_floor(work: str, update: Work, target: float | None = 1.5) -> Result:
