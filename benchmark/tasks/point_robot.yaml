@@ -71,6 +71,65 @@ budgets:
 readings:
   as written:
     says: MoE-NP's gate sees z, as in Eq. 14.
+  as released:
+    says: MoE-NP's gate sees only the state, as in its released code.
+    settings:
+      moe_np: {gates_see_z: false}
+
+tuning:
+  metric: return
+  best: highest
+  share_of_steps: 0.7 # by when most runs that find the goals have done so
+  settings: {scores: 1, ood_episodes: 1}
+  methods: [pearl, fcrl, maml, cavia, moe_np]
+  trials:
+    all:
+      - {lr: 0.001}
+      - {lr: 0.0001}
+      - {lr: 0.0002}
+      - {lr: 0.0005}
+      - {lr: 0.002}
+      - {lr: 0.003}
+      - {lr: 0.005}
+      - {lr: 0.01}
+    # A centre and its neighbours.
+    pearl: &rate_and_beta
+      - {lr: 0.001, kl_weight: 3.0}
+      - {lr: 0.0003, kl_weight: 3.0}
+      - {lr: 0.002, kl_weight: 3.0}
+      - {lr: 0.005, kl_weight: 3.0}
+      - {lr: 0.001, kl_weight: 0.3}
+      - {lr: 0.001, kl_weight: 1.0}
+      - {lr: 0.001, kl_weight: 10.0}
+      - {lr: 0.001, kl_weight: 30.0}
+    fcrl: *rate_and_beta
+    moe_np:
+      - {lr: 0.001, kl_weight: 3.0, temperature: 0.05}
+      - {lr: 0.002, kl_weight: 3.0, temperature: 0.05}
+      - {lr: 0.001, kl_weight: 0.3, temperature: 0.05}
+      - {lr: 0.001, kl_weight: 1.0, temperature: 0.05}
+      - {lr: 0.001, kl_weight: 10.0, temperature: 0.05}
+      - {lr: 0.001, kl_weight: 3.0, temperature: 0.005}
+      - {lr: 0.001, kl_weight: 3.0, temperature: 1.0}
+      - {lr: 0.001, kl_weight: 3.0, temperature: 10.0}
+    maml:
+      - {inner_lr: 0.3, initial_sd: 2.0}
+      - {inner_lr: 0.03, initial_sd: 2.0}
+      - {inner_lr: 0.1, initial_sd: 2.0}
+      - {inner_lr: 1.0, initial_sd: 2.0}
+      - {inner_lr: 3.0, initial_sd: 2.0}
+      - {inner_lr: 0.3, initial_sd: 1.0}
+      - {inner_lr: 0.3, initial_sd: 3.0}
+      - {inner_lr: 0.3, initial_sd: 6.0}
+    cavia:
+      - {inner_lr: 10.0, initial_sd: 3.0}
+      - {inner_lr: 1.0, initial_sd: 3.0}
+      - {inner_lr: 3.0, initial_sd: 3.0}
+      - {inner_lr: 30.0, initial_sd: 3.0}
+      - {inner_lr: 100.0, initial_sd: 3.0}
+      - {inner_lr: 10.0, initial_sd: 1.0}
+      - {inner_lr: 10.0, initial_sd: 2.0}
+      - {inner_lr: 10.0, initial_sd: 6.0}
 
 departures:
   - As in the released code, critics train on a dense reward. Contexts, scores, MAML and CAVIA use the sparse one.
