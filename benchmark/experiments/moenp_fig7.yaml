@@ -2,16 +2,17 @@ title: "MoE-NP, Figure 7: meta-reinforcement learning"
 caption: >-
   Return of one episode on held-out tasks, after gathering a context on them and before. All methods
   have equal environment steps. Out of distribution (OOD) are 5 goals between the point robot's arcs.
-  Blind has no task latent, and the oracle knows the goal. MoE-NP has the gate of Eq. 14; read its
-  point-robot result beside moenp_gate, which has the released code's. The paper's values appear only
-  in its plots.
+  Blind has no task latent, "Told the aim" is Blind with the current aim in its state, and the oracle
+  knows the goal. MoE-NP has the gate of Eq. 14; moenp_fig7_released has the released code's. The
+  paper's values appear only in its plots.
 group: moenp
 
 task: {Point robot: point_robot, Cheetah: cheetah, Humanoid: humanoid}
 methods: [pearl, fcrl, maml, cavia, moe_np, blind, random_policy, zero_action, oracle]
 only: {blind: [Point robot], oracle: [Point robot], zero_action: [Cheetah, Humanoid]}
 readings: [as written]
-seeds: 4
+seeds: 8 # tells returns 3 apart, at the spread of 4 earlier seeds
+fewer_seeds: {Cheetah: 4, Humanoid: 4} # as in the paper
 by: [step, episode]
 
 columns:
@@ -37,8 +38,9 @@ caveats:
     At equal steps MAML and CAVIA get only 13 updates on the cheetah, so their returns there say
     little about them.
   - >-
-    The point robot's settings were chosen after five test runs with earlier ones had fallen short,
-    mostly on PEARL, and may favour it.
+    On the point robot every contestant has eight trials. The settings that they leave alone were
+    chosen mostly on PEARL, after five test runs with earlier ones had fallen short.
+  - On the cheetah and the humanoid no method is tuned.
   - The preconditions of its claims were worded after a first set of runs.
 
 claims:
@@ -75,6 +77,7 @@ claims:
     of: {method: moe_np, metric: return, variant: Cheetah}
     above: {method: fcrl}
     needs: &aim_is_followed
+      - {says: an aim that can be followed once it is known, control: told_aim, above: {method: zero_action}}
       - {says: a method that beats standing still, above: {method: zero_action}}
       - {says: a context that matters, above: {metric: return_without_context}}
   - says: On the humanoid, MoE-NP and FCRL are comparable.

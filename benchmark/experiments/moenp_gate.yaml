@@ -1,12 +1,16 @@
 title: "MoE-NP: what the gate sees, on the point robot"
 caption: >-
   Not in the paper. Return of one episode on held-out goals. In Eq. 14 the gate sees the state and the
-  experts' z: those are the runs of Figure 7. In the released code it sees only the state.
+  experts' z. In the released code it sees only the state. Nothing else differs here, so unlike in
+  Figure 7 no method is tuned.
 group: moenp
 
 task: point_robot
 methods: [moe_np, pearl, oracle]
 seeds: 4
+budgets:
+  standard:
+    all: {lr: 0.001, kl_weight: 3.0, temperature: 0.05} # the first of each method's trials
 variants:
   state and z: {gates_see_z: true}
   state only: {gates_see_z: false}
@@ -27,9 +31,3 @@ paper_effort:
 
 caveats:
   - The settings were chosen mostly on PEARL, and may favour it.
-
-claims:
-  - says: On the point robot, MoE-NP earns more than PEARL (with the released code's gate).
-    section: "5.4"
-    of: {method: moe_np, metric: return, variant: state only}
-    above: {method: pearl, variant: ""}

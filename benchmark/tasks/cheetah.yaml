@@ -8,3 +8,8 @@ budgets:
 readings:
   as written:
     says: MoE-NP's gate sees z, as in Eq. 14, and the aim changes during an episode.
+  as released:
+    says: As in MoE-NP's released code, its gate sees only the state, and only the last aim counts.
+    settings:
+      all: {final_only: true}
+      moe_np: {gates_see_z: false}

@@ -135,6 +135,6 @@ departures:
   - As in the released code, critics train on a dense reward. Contexts, scores, MAML and CAVIA use the sparse one.
   - The standard budget has smaller networks and batches, and a higher learning rate.
   - At the standard budget a training context has 256 transitions, and more episodes explore with z from the prior.
-  - The off-policy methods share their standard settings, which were chosen mainly on PEARL's validation runs.
+  - The off-policy methods share the standard settings that are not tuned, which were chosen mainly on PEARL's validation runs.
   - A held-out task's context is all that the agent has gathered on it, not 100 transitions.
   - FCRL's, MAML's and CAVIA's settings are not in the paper or its code.
