@@ -35,5 +35,6 @@ claims:
     of: {method: moe_np, metric: return, variant: deterministic}
     below: {variant: stochastic}
     needs:
+      - {says: an aim that can be followed once it is known, control: told_aim, above: {method: zero_action}}
       - {says: a method that beats standing still, above: {method: zero_action}}
       - {says: a context that matters, above: {metric: return_without_context}}
