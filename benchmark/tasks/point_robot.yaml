@@ -93,7 +93,7 @@ tuning:
       - {lr: 0.005}
       - {lr: 0.01}
     # A centre and its neighbours.
-    pearl: &rate_and_beta
+    pearl:
       - {lr: 0.001, kl_weight: 3.0}
       - {lr: 0.0003, kl_weight: 3.0}
       - {lr: 0.002, kl_weight: 3.0}
@@ -102,7 +102,15 @@ tuning:
       - {lr: 0.001, kl_weight: 1.0}
       - {lr: 0.001, kl_weight: 10.0}
       - {lr: 0.001, kl_weight: 30.0}
-    fcrl: *rate_and_beta
+    fcrl:
+      - {lr: 0.001, kl_weight: 3.0}
+      - {lr: 0.0003, kl_weight: 3.0}
+      - {lr: 0.002, kl_weight: 3.0}
+      - {lr: 0.005, kl_weight: 3.0}
+      - {lr: 0.001, kl_weight: 0.01}
+      - {lr: 0.001, kl_weight: 0.1}
+      - {lr: 0.001, kl_weight: 0.3}
+      - {lr: 0.001, kl_weight: 1.0}
     moe_np:
       - {lr: 0.001, kl_weight: 3.0, temperature: 0.05}
       - {lr: 0.002, kl_weight: 3.0, temperature: 0.05}
@@ -114,10 +122,10 @@ tuning:
       - {lr: 0.001, kl_weight: 3.0, temperature: 10.0}
     maml:
       - {inner_lr: 0.3, initial_sd: 2.0}
+      - {inner_lr: 0.001, initial_sd: 2.0}
+      - {inner_lr: 0.01, initial_sd: 2.0}
       - {inner_lr: 0.03, initial_sd: 2.0}
       - {inner_lr: 0.1, initial_sd: 2.0}
-      - {inner_lr: 1.0, initial_sd: 2.0}
-      - {inner_lr: 3.0, initial_sd: 2.0}
       - {inner_lr: 0.3, initial_sd: 1.0}
       - {inner_lr: 0.3, initial_sd: 3.0}
       - {inner_lr: 0.3, initial_sd: 6.0}
