@@ -75,6 +75,16 @@ readings:
     says: MoE-NP's gate sees only the state, as in its released code.
     settings:
       moe_np: {gates_see_z: false}
+    trials:
+      moe_np:
+        - {lr: 0.001, kl_weight: 3.0, temperature: 0.05}
+        - {lr: 0.002, kl_weight: 3.0, temperature: 0.05}
+        - {lr: 0.001, kl_weight: 0.3, temperature: 0.05}
+        - {lr: 0.001, kl_weight: 1.0, temperature: 0.05}
+        - {lr: 0.001, kl_weight: 10.0, temperature: 0.05}
+        - {lr: 0.001, kl_weight: 3.0, temperature: 0.005}
+        - {lr: 0.001, kl_weight: 3.0, temperature: 1.0}
+        - {lr: 0.001, kl_weight: 3.0, temperature: 10.0}
 
 tuning:
   metric: return
@@ -98,10 +108,10 @@ tuning:
       - {lr: 0.0003, kl_weight: 3.0}
       - {lr: 0.002, kl_weight: 3.0}
       - {lr: 0.005, kl_weight: 3.0}
+      - {lr: 0.01, kl_weight: 3.0}
       - {lr: 0.001, kl_weight: 0.3}
       - {lr: 0.001, kl_weight: 1.0}
       - {lr: 0.001, kl_weight: 10.0}
-      - {lr: 0.001, kl_weight: 30.0}
     fcrl:
       - {lr: 0.001, kl_weight: 3.0}
       - {lr: 0.0003, kl_weight: 3.0}
@@ -114,12 +124,12 @@ tuning:
     moe_np:
       - {lr: 0.001, kl_weight: 3.0, temperature: 0.05}
       - {lr: 0.002, kl_weight: 3.0, temperature: 0.05}
-      - {lr: 0.001, kl_weight: 0.3, temperature: 0.05}
       - {lr: 0.001, kl_weight: 1.0, temperature: 0.05}
       - {lr: 0.001, kl_weight: 10.0, temperature: 0.05}
       - {lr: 0.001, kl_weight: 3.0, temperature: 0.005}
       - {lr: 0.001, kl_weight: 3.0, temperature: 1.0}
       - {lr: 0.001, kl_weight: 3.0, temperature: 10.0}
+      - {lr: 0.001, kl_weight: 3.0, temperature: 100.0}
     maml:
       - {inner_lr: 0.3, initial_sd: 2.0}
       - {inner_lr: 0.001, initial_sd: 2.0}
