@@ -18,6 +18,7 @@ from benchmark.errors import UserError
 from benchmark.paths import SOURCE_ROOT
 from benchmark.planning.planner import make_plan
 from benchmark.store import publishing, records, transaction
+from benchmark.store.manifests import published_in
 
 PUBLISHED = Path("results/published")
 SMOKE = {"budget": "smoke", "seeds": 1}
@@ -50,6 +51,8 @@ def shipped(folder):
 
 @pytest.mark.usefixtures("shipped")
 def test_a_table_that_shrinks_says_so_and_its_records_stay_until_they_are_pruned(capsys):
+    for spare in filter(Path.is_dir, publishing.unused(published_in("published"))):
+        shutil.rmtree(spare)
     before, manifest = published_records(), made(reuse="published", methods="cnp", seeds=1)
     publish([manifest])
     said = capsys.readouterr().out
