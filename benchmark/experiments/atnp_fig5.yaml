@@ -9,7 +9,7 @@ group: atnp
 task: gp_curves
 methods: [atnp]
 readings: [trained GP]
-seeds: 3
+seeds: 6 # the last claim needs 5, at the spread of 3 earlier seeds
 variants:
   RBF: {kernel: rbf}
   Matérn: {kernel: matern}
