@@ -157,10 +157,11 @@ def test_supervised_methods_and_settings_hold_up_no_rl_experiment():
 @pytest.mark.parametrize("budget", ["smoke", "standard", "paper"])
 def test_methods_are_compared_at_equal_steps_and_experiments_share_runs(budget):
     sharing = ("moenp_schedule", "moenp_fig9", "moenp_gate")
-    main, *others = (
+    main, released, *others = (
         [row.cell for row in manifest_of(name, parse({"budget": budget})).rows]
-        for name in ("moenp_fig7", *sharing)
+        for name in ("moenp_fig7", "moenp_fig7_released", *sharing)
     )
+    main += released
     assert len({(cell.task, cell.settings["steps"]) for cell in main}) == len(RL_TASKS)
     for cells in others:
         assert any(cell in main for cell in cells if cell.method == "moe_np")

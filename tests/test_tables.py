@@ -68,6 +68,16 @@ def test_a_diverged_seed_is_shown():
     assert pd.read_csv(io.StringIO(files[".csv"])).diverged.tolist() == [1, 0, 3, 0]
 
 
+def test_a_score_that_some_records_lack_is_not_taken_for_a_diverged_seed():
+    manifest = manifest_of("moenp_table1", parse({"methods": "moe_np", "seeds": 3}))
+    for run in manifest.runs:
+        rows = [{"metric": "mse", "value": 0.001, "context": 50}]
+        rows += [{"metric": "experts_in_use", "value": run.seed}] * (run.seed > 0)
+        write_record(run, [{"step": 9} | row for row in rows])
+    row = markdown_rows(render(manifest)[".md"])["MoE-NP"]
+    assert row[-3:] == ["1.50 ± 0.71 (2 seeds)", "–", "3"]
+
+
 def test_changed_settings_and_the_smoke_budget_are_announced():
     files = table1_of(ERRORS, budget="smoke", settings={"np": {"lr": "3e-4"}})
     for suffix in ".csv", ".md", ".tex":

@@ -19,6 +19,7 @@ columns:
   - {metric: return, heading: Return, decimals: 1, best: highest}
   - {metric: return_without_context, heading: Without context, decimals: 1}
   - {metric: ood_return, heading: "OOD, episode 50", decimals: 1, where: {episode: 50}}
+  - {metric: experts_in_use, heading: Experts in use, decimals: 2}
   - {metric: parameters, heading: Parameters, decimals: 0, spread: false}
 figure: lines
 panels:

@@ -89,6 +89,11 @@ def table(
             result = of_column.get(key, {})
             is_first = column is experiment.columns[0]
             ours = row.status if row.needs and is_first else estimate(result, column)
+            seeds = result.get("seeds", finite)
+            if is_first or result.get("diverged"):
+                finite = min(finite, seeds)
+            elif 0 < seeds < finite:  # records that are older than the metric lack it
+                ours += f" ({seeds} seed{'s' * (seeds > 1)})"
             shown[column.heading] = Bold(ours) if (*key, column.heading) in winners else ours
             if column.best:
                 heading = "95% interval" if contests == 1 else f"{column.heading}, 95% interval"
@@ -96,7 +101,6 @@ def table(
             if column in reported:
                 heading = "Paper" if len(reported) == 1 else f"{column.heading}, paper"
                 shown[heading] = as_reported(result, column)
-            finite = min(finite, result.get("seeds", finite))
         planned = manifest.seeds_of(row.variant)
         complete = finite == planned or row.needs
         shown["Seeds"] = str(finite) if complete else f"{finite}/{planned} seeds"
