@@ -47,9 +47,9 @@ def draw(points: pd.DataFrame, manifest: Manifest, width: float) -> Figure:
             draw_line(axes, line, label, styles[label], manifest)
             last = line.iloc[-1]
             if pd.notna(last.get("paper_value")):
-                look = {name: styles[label].get(name) for name in ("color", "marker")}
+                colour, marker = styles[label]["color"], styles[label].get("marker")
                 ends = [last.x, last.paper_steps], [last["mean"], last.paper_value]
-                axes.plot(*ends, markevery=[1], **look, **FAINT)
+                axes.plot(*ends, markevery=[1], color=colour, marker=marker, **FAINT)
         axes.xaxis.set_major_formatter(FuncFormatter(briefly))
         axes.tick_params(axis="x", which="minor", labelbottom=False)
     keys = layout.keys_of(grid)
