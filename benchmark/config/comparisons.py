@@ -6,8 +6,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from benchmark.config.reader import laid_over, with_valid_keys
 from benchmark.config.validation import validated
+from benchmark.tabular import FOLDS
 
-TASK, FOLDS = "own_table", 5
+TASK = "own_table"
 NEURAL = ["cnp", "anp", "tnp"]
 RIVALS = ["mixed_model", "gp", "context_mean", "blind"]
 COLUMNS = [

@@ -8,10 +8,11 @@ import pandas as pd
 
 from benchmark.analysis import held_out_groups
 from benchmark.analysis.held_out_groups import Outcome
-from benchmark.config.comparisons import FOLDS, RIVALS
+from benchmark.config.comparisons import RIVALS
 from benchmark.config.experiments import Experiment
 from benchmark.rendering.tables import ABSENT, Bold, Table, budget_note
 from benchmark.store.manifests import Manifest
+from benchmark.tabular import FOLDS
 
 DIGITS = 3
 PLAIN = range(-4, 10)  # the powers of ten that are written out
