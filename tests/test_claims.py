@@ -142,6 +142,16 @@ def test_one_seed_or_a_diverged_one_decides_nothing():
     )
 
 
+@pytest.mark.parametrize("ours", [0, 1])
+def test_a_rival_that_scores_zero_is_not_taken_for_a_diverged_one(ours):
+    values = {"cnp": [*around(1), ours], "np": [*around(5), 0]}
+    found = verdict(values, close_to={"method": "np"})
+    assert (found["verdict"], found["seeds"]) == ("inconclusive", 5)
+    assert "rival's score, which is 0" in found["note"]
+    assert math.isnan(found["effect"])
+    assert verdict(values, below={"method": "np"})["verdict"] == "holds"
+
+
 @pytest.mark.parametrize(("seeds", "rivals"), [(3, 1), (5, 1), (4, 5), (3, 25)])
 def test_equal_methods_get_a_false_verdict_at_most_one_time_in_twenty(seeds, rivals):
     trials, rng = 2000, np.random.default_rng(0)

@@ -25,6 +25,7 @@ BETTER = dict.fromkeys(("mse", "rmse", "nll", "seconds_per_step"), -1) | dict.fr
     ("log_likelihood", "return", "ood_return"), 1
 )
 NO_SEEDS_SUFFICE = f"The effect is so near the claim's limit that {MAX_SEEDS:,} seeds would not do."
+NO_MARGIN = "The margin is a share of the rival's score, which is 0 in some seed."
 
 
 class NoScoresError(Exception):
@@ -40,12 +41,13 @@ def verdict_on(claim: Claim, scores: pd.DataFrame, spec: Experiment) -> dict[str
         return {"verdict": NOT_RUN, "seeds": 0, "note": str(error)}
     comparisons = list(claim.comparisons())
     closest, (effect, low, high) = evidence.closest()
+    differences = np.column_stack([ours - theirs for ours, theirs in paired(claim, scores, spec)])
     found: dict[str, Any] = {
         "verdict": evidence.verdict(),
         "effect": float(effect),
         "ci_low": float(low),
         "ci_high": float(high),
-        "seeds": int(np.isfinite(evidence.effects).all(axis=1).sum()),
+        "seeds": int(np.isfinite(differences).all(axis=1).sum()),
         "comparison": worded(*comparisons[closest], claim),
         "comparisons": len(comparisons),
         "closest": closest,
@@ -53,6 +55,8 @@ def verdict_on(claim: Claim, scores: pd.DataFrame, spec: Experiment) -> dict[str
     }
     if found["seeds"] < len(evidence.effects):
         return found | {"note": "A seed diverged."}
+    if not np.isfinite(evidence.effects).all():
+        return found | {"effect": math.nan, "note": NO_MARGIN}
     if not evidence.is_usable:
         return found
     if unmet:
@@ -66,11 +70,18 @@ def verdict_on(claim: Claim, scores: pd.DataFrame, spec: Experiment) -> dict[str
     return found
 
 
-def evidence_for(claim: Claim, scores: pd.DataFrame, spec: Experiment) -> Evidence:
-    differences, for_margin = [], []
+def paired(
+    claim: Claim, scores: pd.DataFrame, spec: Experiment
+) -> Iterator[tuple[pd.Series, pd.Series | float]]:
+    """Each comparison's two sides, by seed."""
     for own, rival in claim.comparisons():
         ours = by_seed(own, scores, spec)
-        theirs = by_seed(rival, scores, spec) if isinstance(rival, dict) else rival
+        yield ours, by_seed(rival, scores, spec) if isinstance(rival, dict) else rival
+
+
+def evidence_for(claim: Claim, scores: pd.DataFrame, spec: Experiment) -> Evidence:
+    differences, for_margin = [], []
+    for ours, theirs in paired(claim, scores, spec):
         differences.append(ours - theirs)
         for_margin.append((ours - theirs) / (1 if claim.margin_is_absolute else abs(theirs)))
     if claim.relation == "close_to":
