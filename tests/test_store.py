@@ -15,7 +15,7 @@ from benchmark.config.options import parse
 from benchmark.errors import UserError
 from benchmark.paths import SOURCE_ROOT
 from benchmark.planning.planner import make_plan
-from benchmark.store import records
+from benchmark.store import checkpoints, records
 from benchmark.store.finding import Store
 from benchmark.trained import load
 
@@ -110,6 +110,16 @@ for method in ("cnp", "cavia"):
     checkout.edit("benchmark/contracts.py", "class Settings(", "def f(): ...\nclass Settings(")
     checkout.edit("baselines/cavia.py", "new_zeros", "new_ones")
     assert checkout.call([sys.executable, "-c", script]) == "cnp 1\ncavia 0\n"
+
+
+def test_a_run_starts_while_another_cell_finishes_and_drops_its_checkpoint(monkeypatch):
+    run, other = smoke_run(), smoke_run(lr=0.123)
+    path = other.scratch_path("cpu.pt")
+    checkpoints.save(path, {"cell": other.cell.model_dump()})
+    read = checkpoints.load
+    monkeypatch.setattr(checkpoints, "load", lambda found: found.unlink() or read(found))
+    assert Store().find_checkpoint(run, "cpu") is None
+    assert not path.exists()
 
 
 def test_an_edited_data_file_is_trained_on_again_as_the_guide_shows(folder):

@@ -201,7 +201,7 @@ def saved_states(run: Run, exact: Path, device: str) -> Iterator[Path]:
     for path in sorted(set(exact.parent.glob(exact.name.replace(run.cell.key, "*"))) - {exact}):
         try:
             state = checkpoints.load(path)
-        except UserError:
+        except (UserError, FileNotFoundError):  # another cell's goes as soon as that one finishes
             continue
         stored = Cell(**state["cell"]) if "cell" in state else released.cell_then(run.cell)
         is_alike = stored.key in path.name and same_settings(stored, run.cell)
