@@ -53,14 +53,20 @@ def method_readings(cell: Cell) -> Readings:
     if method is not Oracle:  # which is a part of its task
         task = Drifting(task.spaces, test_episodes=6)
         task.edge = 0.4
+    settings = settings.model_copy(update=amounts)
     with default_dtype(torch.float64):  # TRPO's linear solve magnifies rounding errors
-        trainer = RLTrainer(task, method, settings.model_copy(update=amounts), STREAM)
+        trainer = RLTrainer(task, method, settings, STREAM)
         shake(trainer.method)
         found = first_iteration(trainer, task)
         for number in () if trainer.finished else (1, 2):
             trainer.collect()
             found[f"later_loss_{number}"] = trainer.update().item()
             found[f"effort_{number}"] = exactly([trainer.simulator.steps, trainer.updates_due])
+        # Updates at a high rate can saturate a policy, whose scores then ignore its context.
+        untrained = RLTrainer(task, method, settings, STREAM).method
+        shake(untrained)
+        for row in RLScorer(task, untrained, STREAM).scores():
+            found[f"untrained_{row['metric']}"] = row["value"]
     return found
 
 
