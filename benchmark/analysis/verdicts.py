@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -27,6 +27,8 @@ BETTER = dict.fromkeys(("mse", "rmse", "nll", "seconds_per_step"), -1) | dict.fr
 NO_SEEDS_SUFFICE = f"The effect is so near the claim's limit that {MAX_SEEDS:,} seeds would not do."
 NO_MARGIN = "The margin is a share of the rival's score, which is 0 in some seed."
 
+Sides: TypeAlias = list[tuple[pd.Series, pd.Series | float]]
+
 
 class NoScoresError(Exception):
     """A cell that a claim needs is not among the results."""
@@ -35,13 +37,13 @@ class NoScoresError(Exception):
 def verdict_on(claim: Claim, scores: pd.DataFrame, spec: Experiment) -> dict[str, Any]:
     """The verdict on a claim, with the effect against the rival that comes closest or wins."""
     try:
-        evidence = evidence_for(claim, scores, spec)
+        sides = sides_of(claim, scores, spec)
         unmet = list(unmet_needs(claim, scores, spec))
     except NoScoresError as error:
         return {"verdict": NOT_RUN, "seeds": 0, "note": str(error)}
-    comparisons = list(claim.comparisons())
+    evidence, comparisons = evidence_for(claim, sides), list(claim.comparisons())
     closest, (effect, low, high) = evidence.closest()
-    differences = np.column_stack([ours - theirs for ours, theirs in paired(claim, scores, spec)])
+    differences = np.column_stack([ours - theirs for ours, theirs in sides])
     found: dict[str, Any] = {
         "verdict": evidence.verdict(),
         "effect": float(effect),
@@ -70,18 +72,18 @@ def verdict_on(claim: Claim, scores: pd.DataFrame, spec: Experiment) -> dict[str
     return found
 
 
-def paired(
-    claim: Claim, scores: pd.DataFrame, spec: Experiment
-) -> Iterator[tuple[pd.Series, pd.Series | float]]:
+def sides_of(claim: Claim, scores: pd.DataFrame, spec: Experiment) -> Sides:
     """Each comparison's two sides, by seed."""
+    sides: Sides = []
     for own, rival in claim.comparisons():
         ours = by_seed(own, scores, spec)
-        yield ours, by_seed(rival, scores, spec) if isinstance(rival, dict) else rival
+        sides.append((ours, by_seed(rival, scores, spec) if isinstance(rival, dict) else rival))
+    return sides
 
 
-def evidence_for(claim: Claim, scores: pd.DataFrame, spec: Experiment) -> Evidence:
+def evidence_for(claim: Claim, sides: Sides) -> Evidence:
     differences, for_margin = [], []
-    for ours, theirs in paired(claim, scores, spec):
+    for ours, theirs in sides:
         differences.append(ours - theirs)
         for_margin.append((ours - theirs) / (1 if claim.margin_is_absolute else abs(theirs)))
     if claim.relation == "close_to":
@@ -115,7 +117,7 @@ def is_met(need: Precondition, place: Place, scores: pd.DataFrame, spec: Experim
     for subject in [{"method": need.control}] if need.control else contestants:
         own = place | subject
         comparison = Claim(says="", section="", of=own, below=need.below, above=need.above)
-        if evidence_for(comparison, scores, spec).verdict() == HOLDS:
+        if evidence_for(comparison, sides_of(comparison, scores, spec)).verdict() == HOLDS:
             return True
     return False
 
