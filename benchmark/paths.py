@@ -31,7 +31,7 @@ ADDED_NAMES = {
     *("bnp", "context_mean", "gp", "mixed_model", "random_search", "tnp_a", "tnp_nd", "told_aim"),
     *("atnp_fig4_fixed", "atnp_fig5_fixed", "atnp_table2_fixed", "gapminder_example"),
     *("bayes_opt", "leaderboard", "moenp_scale"),
-    *("moenp_fig7_released", "moenp_table1_released"),
+    *("moenp_fig4_released", "moenp_fig7_released", "moenp_table1_released"),
 }
 """Ours since the first release. A plug-in may have had one first, so it keeps that name."""
 BUDGETS = ("smoke", "standard", "paper")

@@ -9,15 +9,7 @@ group: moenp
 task: cifar10
 methods: [cnp, np, fcrl, maml, cavia, moe_np, blind]
 readings: [as written]
-seeds: 3
-# The shipped runs have these rates. A table with today's tuned ones is to have 6 seeds, which the
-# main claim needs at the spread of these 3.
-budgets:
-  standard:
-    cnp: {lr: 0.001}
-    maml: {lr: 0.001, inner_lr: 0.03}
-    cavia: {lr: 0.001}
-    blind: {lr: 0.004}
+seeds: 6 # what the main claim needs, at the spread of 3 earlier seeds
 by: [order, context]
 
 columns:
@@ -54,14 +46,8 @@ paper:
   - {method: cavia, metric: mse, where: *ordered, mean: [0.0282, 0.0297, 0.0316, 0.0349, 0.0505, 0.0512]}
   - {method: moe_np, metric: mse, where: *ordered, mean: [0.0534, 0.0482, 0.0458, 0.0338, 0.0212, 0.0110]}
 
-departures:
-  - CNP, MAML, CAVIA and Blind have rates from a search of 4 trials. The task's 8 trials choose higher ones.
-
 caveats:
   - Training contexts are random, so ordered pixels are unfamiliar to every method.
-  - >-
-    Rows that are labelled with a rate may understate their methods, whose later tuning chose higher
-    ones.
   - >-
     In the authors' plotting script, CAVIA's error is the same at 10 ordered pixels as at 500 random
     ones, and FCRL's repeats one value at three sizes.

@@ -1,17 +1,14 @@
 title: "MoE-NP, Figure 8: the number of experts, on Acrobot"
 caption: >-
-  Mean squared error ×10³ of the next observation, by the number of context transitions. Every K has a
-  learning rate of 0.01, and the paper's gate with no remedy, unlike Table 1's tuned MoE-NP. K=1 is not in the paper, and
-  equals NP. The paper's values appear only in its plot.
+  Mean squared error ×10³ of the next observation, by the number of context transitions. Every K has the
+  rate and the gate that were tuned for Table 1's three experts. K=1 is not in the paper, and equals
+  NP. The paper's values appear only in its plot.
 group: moenp
 
 task: acrobot
 methods: [moe_np]
 readings: [as written]
-seeds: 3
-budgets:
-  standard:
-    all: {lr: 0.01, temperature: 0.1, gate_warm_up: 0} # one rate, and the gate as it is written
+seeds: 8 # what the first claim needs, at the spread of 3 earlier seeds with an untuned gate
 variants:
   K=1: {experts: 1}
   K=3: {experts: 3}
@@ -26,6 +23,7 @@ columns:
   - {metric: mse, heading: "25", scale: 1000, where: {context: 25}}
   - {metric: mse, heading: "50", scale: 1000, where: {context: 50}, best: lowest}
   - {metric: mse, heading: "100", scale: 1000, where: {context: 100}}
+  - {metric: experts_in_use, heading: Experts in use, decimals: 2, where: {context: 50}}
   - {metric: parameters, heading: Parameters, decimals: 0, spread: false}
 figure: lines
 panels:

@@ -11,7 +11,6 @@ extends: moenp_fig4
 methods: [cnp, np, cavia, moe_np]
 readings: [as released]
 seeds: 1 # Figure 4's seeds differ by under 0.002, and MoE-NP's error differs from the paper's by 0.01
-budgets: {}
 times_the_steps: [1, 3, 10]
 
 columns:
@@ -22,7 +21,6 @@ columns:
 figure: scale
 panels: []
 
-departures: []
 caveats:
   - Only the steps grow. The networks and the 3,000 training images stay as they are.
   - With one seed it shows a trend, and judges no claim.
