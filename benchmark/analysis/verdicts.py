@@ -114,12 +114,9 @@ def is_met(need: Precondition, place: Place, scores: pd.DataFrame, spec: Experim
     if "variant" in place and not spec.variants_compete:
         rows = rows[rows.variant.isin([place["variant"], ""])]
     contestants = rows[["variant", "method"]].drop_duplicates().to_dict("records")
-    for subject in [{"method": need.control}] if need.control else contestants:
-        own = place | subject
-        comparison = Claim(says="", section="", of=own, below=need.below, above=need.above)
-        if evidence_for(comparison, sides_of(comparison, scores, spec)).verdict() == HOLDS:
-            return True
-    return False
+    subjects = [{"method": need.control}] if need.control else contestants
+    claims = (need.shown_by(place | subject) for subject in subjects)
+    return any(evidence_for(c, sides_of(c, scores, spec)).verdict() == HOLDS for c in claims)
 
 
 def is_in_own_favour(claim: Claim, evidence: Evidence) -> bool:

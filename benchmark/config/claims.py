@@ -51,6 +51,10 @@ class Precondition(BaseModel):
     def rival(self) -> Place:
         return self.below or self.above or {}
 
+    def shown_by(self, subject: Place) -> "Claim":
+        """The claim that one contestant or control meets it."""
+        return Claim(says=self.says, section="", of=subject, below=self.below, above=self.above)
+
 
 class Claim(BaseModel):
     """A statement, as a set of comparisons between cells.

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmark.paths import PUBLISHED, RESULTS
 from benchmark.rendering import claims, report
-from benchmark.rendering.outputs import as_bytes, render
+from benchmark.rendering.outputs import as_bytes, files_of
 from benchmark.rendering.results import Results, results_of
 from benchmark.store.manifests import Manifest, output_paths
 
@@ -33,6 +33,6 @@ def downloads(results: Results, subfolder: str, pending: Mapping[Path, bytes]) -
     wanted = {suffix: path for suffix, path in paths.items() if suffix in report.MEDIA_TYPES}
     is_shipped = manifest.home == PUBLISHED != subfolder  # figures are not installed
     if is_shipped or not all(path in pending or path.exists() for path in wanted.values()):
-        made = render(manifest)
+        made = files_of(results)
         return {suffix: as_bytes(made[suffix]) for suffix in wanted}
     return {suffix: pending.get(path) or path.read_bytes() for suffix, path in wanted.items()}

@@ -4,14 +4,18 @@ from benchmark.config.experiments import experiment
 from benchmark.config.references import entries_for
 from benchmark.rendering import latex
 from benchmark.rendering.figures import figure_files
-from benchmark.rendering.results import results_of
+from benchmark.rendering.results import Results, results_of
 from benchmark.rendering.tables import as_csv
 from benchmark.store.manifests import SUFFIX, Manifest
 
 
 def render(manifest: Manifest) -> dict[str, str | bytes]:
+    return files_of(results_of(manifest))
+
+
+def files_of(results: Results) -> dict[str, str | bytes]:
     """File contents by suffix."""
-    results = results_of(manifest)
+    manifest = results.manifest
     contents: dict[str, str | bytes] = {
         ".csv": as_csv(results.summary, float_format="%.8g"),
         ".md": results.table.markdown(),
