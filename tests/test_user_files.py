@@ -128,6 +128,19 @@ def test_check_refuses_a_table_that_cannot_be_made(text, message, capsys):
     assert message in capsys.readouterr().out
 
 
+def test_check_refuses_a_column_at_a_condition_that_its_metric_lacks(capsys):
+    table = """
+extends: moenp_table1
+methods: [moe_np]
+budgets: {standard: {all: {training_tasks: 4, test_tasks: 2}}}
+by: [context]
+columns: [{metric: experts_in_use, heading: Experts, where: {context: 50}}]
+"""
+    with pytest.raises(UserError, match="fails"):
+        check_file(saved(table))
+    assert "experts_in_use has no context" in capsys.readouterr().out
+
+
 def test_check_passes_a_sound_table_and_keeps_no_record(capsys):
     check_file(saved("extends: moenp_fig3"))
     assert {line.split()[0] for line in capsys.readouterr().out.splitlines()} == {"ok"}

@@ -88,6 +88,11 @@ def assert_shows_what_is_recorded(spec: Experiment, made: list[records.Record]) 
     for where in [each.where for each in spec.columns] + [each.where for each in spec.panels]:
         for name in where.keys() & conditions:
             assert (scores[name] == where[name]).any(), f"nothing is scored at {name}={where[name]}"
+    for column in spec.columns:
+        own = scores[scores.metric == column.metric]
+        for name in column.where.keys() & conditions:
+            is_shown = own.empty or own[name].notna().any()
+            assert is_shown, f"{column.metric} has no {name}; take it out of that column's `where`"
 
 
 def rehearsed(run: Run) -> records.Record:

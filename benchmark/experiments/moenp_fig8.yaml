@@ -23,11 +23,11 @@ columns:
   - {metric: mse, heading: "25", scale: 1000, where: {context: 25}}
   - {metric: mse, heading: "50", scale: 1000, where: {context: 50}, best: lowest}
   - {metric: mse, heading: "100", scale: 1000, where: {context: 100}}
-  - {metric: experts_in_use, heading: Experts in use, decimals: 2, where: {context: 50}}
+  - {metric: experts_in_use, heading: Experts in use, decimals: 2}
   - {metric: parameters, heading: Parameters, decimals: 0, spread: false}
 figure: lines
 panels:
-  - {heading: MSE, lines: {mse: ""}, against: context}
+  - {heading: MSE, lines: {mse: ""}, against: context, scale: log}
 
 claims:
   - says: More than 5 experts give higher errors.
