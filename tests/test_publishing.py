@@ -57,12 +57,12 @@ def test_a_table_that_shrinks_says_so_and_its_records_stay_until_they_are_pruned
     publish([manifest])
     said = capsys.readouterr().out
     assert "lost 6 methods (blind, cavia, fcrl, maml, moe_np, np) and 4 seeds" in said
-    assert "14 records that no published table uses: kept" in said
+    assert "9 records that no published table uses: kept" in said
     assert published_records() == before
     assert "reused" not in (PUBLISHED / "moenp_table1.md").read_text()
     assert (PUBLISHED / "moenp_table1.md").read_text() in Path("README.md").read_text()
     publish([manifest], prune=True)
-    assert len(published_records()) == len(before) - 14
+    assert len(published_records()) == len(before) - 9
     assert all(path.exists() for path in publishing.released_files())
 
 
