@@ -52,6 +52,15 @@ def test_bayes_opt_has_the_leaderboards_runs_and_all_has_neither():
     assert {"leaderboard", "bayes_opt"}.isdisjoint(targets()["all"])
 
 
+@pytest.mark.parametrize("budget", ["smoke", "standard", "paper"])
+def test_a_form_of_a_method_has_that_methods_settings(budget):
+    rows = manifest_of("leaderboard", Options(budget=budget)).rows
+    settings = {row.cell.method: row.cell.settings for row in rows}
+    assert settings["tnp"]["min_sd"] == 0
+    for form, plain in [("tnp_a", "tnp"), ("tnp_nd", "tnp"), ("bnp", "cnp")]:
+        assert settings[plain].items() <= settings[form].items(), form
+
+
 LOAD = """
 import sys; sys.path.insert(0, sys.argv[1])
 import npsuite

@@ -6,7 +6,9 @@ common:
   anp: {pooled_depth: 1, bounded_latent_sd: true}
   moe_np: {experts: 2}
   convcnp: {min_sd: 0.01}
-  tnp: {min_sd: 0}
+  tnp: &no_floor {min_sd: 0}
+  tnp_a: *no_floor
+  tnp_nd: *no_floor
   # The ATNP paper, section 5.1, gives the data, this rate, and an outer rate of 0.001.
   maml: &few_shot
     training_tasks: 10000
