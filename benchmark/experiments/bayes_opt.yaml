@@ -20,3 +20,6 @@ panels:
   - {<<: &regret {heading: Regret, lines: {regret: ""}, against: trial, limits: [0, null]}, title: RBF, where: {kernel: rbf}}
   - {<<: *regret, title: Matérn, where: {kernel: matern}}
   - {<<: *regret, title: Periodic, where: {kernel: periodic}}
+
+caveats:
+  - ATNP's trained GP memorises the context in a run this long, and tells little about untried points.

@@ -32,6 +32,14 @@ columns:
   - {metric: seconds_per_prediction, heading: ms a curve, scale: 1000, decimals: 2, spread: false}
 figure: calibration
 
+caveats:
+  - >-
+    ATNP's objective also scores the context points. In a run this long its trained GP learns to
+    memorise them, and tells little about other points. ATNP scores higher in `gp_benchmark`.
+  - >-
+    TNP-ND is trained for joint densities. Its marginal scores take each target as a set of one,
+    which it never meets in training.
+
 # Not ours, and second-hand: a reader's notes on Table 1 of Nguyen and Grover, ICML 2022.
 paper:
   - {method: tnp, metric: log_likelihood, mean: 1.39, where: *rbf}
