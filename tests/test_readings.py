@@ -164,6 +164,8 @@ def test_a_task_with_fewer_seeds_runs_those_and_is_not_shown_as_short_of_any(fol
         (TWO_TASKS.replace("Cheetah: 2", "Cheeta: 2"), "no variant 'Cheeta'"),
         (TWO_TASKS + "variants_compete: true", "do not compete"),
         (TWO_TASKS + NEEDS_A_CONTROL.replace("below: 1", "below: {variant: Robot}"), "differ in"),
+        (TWO_TASKS + NEEDS_A_CONTROL + "method_seeds: {Zero-Action: 2}", "can cut none"),
+        (TWO_TASKS + "method_seeds: {zero_acton: 2}", "zero_action"),
     ],
 )
 def test_seeds_that_could_not_be_paired_are_refused(folder, text, problem):

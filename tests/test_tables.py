@@ -2,8 +2,10 @@ import io
 
 import pandas as pd
 import pytest
+from scipy import stats
 from support import AWKWARD, finished
 
+from benchmark.config.experiments import experiment_in, on_trial
 from benchmark.config.options import parse
 from benchmark.errors import UserError
 from benchmark.planning.rows import manifest_of
@@ -57,6 +59,24 @@ def test_a_significant_winner_is_bold_and_controls_do_not_compete():
     assert markdown_rows(files[".md"])["CNP"] == row
     assert files[".tex"].count(r"\textbf") == 1
     assert r"\textbf" not in table1_of(ERRORS | {"np": [0.9, 3, 4]})[".tex"]
+
+
+@pytest.mark.parametrize(("second", "is_bold"), [(6.01, True), (9, False)])
+def test_a_costly_method_has_fewer_seeds_and_is_tested_on_those(folder, second, is_bold):
+    errors = {"cnp": [1, 2, 0], "np": [5, second]}
+    assert (stats.ttest_rel(errors["cnp"][:2], errors["np"]).pvalue < 0.05) == is_bold
+    (folder / "short.yaml").write_text("extends: moenp_table1\nseeds: 3\nmethod_seeds: {NP: 2}")
+    with on_trial("short", experiment_in(folder / "short.yaml")):
+        usual, asked = (
+            manifest_of("short", parse({"methods": list(errors), "seeds": n})) for n in (None, 4)
+        )
+        for run in usual.runs:
+            value = errors[run.cell.method][run.seed] / 1000
+            write_record(run, [{"step": 9, "metric": "mse", "value": value, "context": 50}])
+        rows = markdown_rows(render(usual)[".md"])
+    assert [len(asked.runs_of(row)) for row in asked.rows] == [4, 4]
+    assert (rows["CNP"][-1], rows["NP"][-1]) == ("3", "2")
+    assert rows["CNP"][0] == ("**1.000 ± 1.000**" if is_bold else "1.000 ± 1.000")
 
 
 def test_a_diverged_seed_is_shown():

@@ -19,7 +19,7 @@ COLUMNS = ["method", "metric", "mean", "sd", "ci_low", "ci_high", "seeds", "pape
 
 def summarise(scores: pd.DataFrame, manifest: Manifest, experiment: Experiment) -> pd.DataFrame:
     """One row per variant, method, metric and condition, with the paper's value beside it."""
-    rows = {(row.variant, row.cell.method): row for row in manifest.rows}
+    rows = {row.place: row for row in manifest.rows}
     keys = ["variant", "method", "metric", *experiment.by]
     found = [
         dict(zip(keys, key, strict=True)) | describe(of_cell.value)
@@ -67,7 +67,7 @@ def shown_in(column: Column, rows: pd.DataFrame) -> pd.DataFrame:
     return at_last_step(rows)
 
 
-def winners(scores: pd.DataFrame, experiment: Experiment) -> set[Winner]:
+def winners(scores: pd.DataFrame, manifest: Manifest, experiment: Experiment) -> set[Winner]:
     found = set()
     for column in experiment.columns:
         if column.best is None:
@@ -75,6 +75,7 @@ def winners(scores: pd.DataFrame, experiment: Experiment) -> set[Winner]:
         rivals = shown_in(column, scores[~scores.method.isin(CONTROLS)])
         for _, contest in rivals.groupby("metric" if experiment.variants_compete else "variant"):
             by_seed = contest.pivot(index="seed", columns=["variant", "method"], values="value")
-            if winner := significant_winner(by_seed, column.best):
+            paired = min(manifest.seeds_of(*place) for place in by_seed)
+            if winner := significant_winner(by_seed[by_seed.index < paired], column.best):
                 found.add((winner[0], winner[1], column.heading))
     return found

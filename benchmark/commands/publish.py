@@ -57,9 +57,7 @@ def changed_files(new: list[Manifest], published: list[Manifest]) -> dict[Path, 
 
 def losses(before: Manifest, after: Manifest) -> list[str]:
     """What a table had, and has no more."""
-    had, has = (
-        {(r.variant, r.cell.method) for r in m.rows if not r.needs} for m in (before, after)
-    )
+    had, has = ({r.place for r in m.rows if not r.needs} for m in (before, after))
     methods = sorted({method for _, method in had} - {method for _, method in has})
     rows = sorted(
         f"{method} in {variant or 'no variant'}"
@@ -71,7 +69,7 @@ def losses(before: Manifest, after: Manifest) -> list[str]:
         for kind, names in (("method", methods), ("row", rows))
         if names
     ]
-    fewer = max(before.seeds_of(r.variant) - after.seeds_of(r.variant) for r in before.rows)
+    fewer = max(before.seeds_of(*r.place) - after.seeds_of(*r.place) for r in before.rows)
     if fewer > 0:
         lost.append(counted(fewer, "seed"))
     if BUDGETS.index(before.budget) > BUDGETS.index(after.budget):

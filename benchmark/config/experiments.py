@@ -135,6 +135,8 @@ class Experiment(Layered, BaseModel):
     seeds: int = Field(ge=1, le=1000)
     fewer_seeds: dict[str, PositiveInt] = {}
     """The seeds of those tasks, by variant, that do not get so many."""
+    method_seeds: dict[str, PositiveInt] = {}
+    """The most seeds that a costly method gets."""
     variants: dict[str, dict[str, Any]] = {"": {}}
     """Settings by variant. A method is run under each whose settings it has, or else as it is."""
     times_the_steps: list[Annotated[int, Field(ge=1, le=MOST_TIMES_THE_STEPS)]] = []
@@ -188,9 +190,9 @@ class Experiment(Layered, BaseModel):
             return choose("task", given, catalog.task_names())
         return {k: choose("task", task, catalog.task_names()) for k, task in given.items()}
 
-    @field_validator("only", mode="before")
+    @field_validator("only", "method_seeds", mode="before")
     @classmethod
-    def spell_confined(cls, given: Any) -> dict[str, Any]:
+    def spell_methods(cls, given: Any) -> dict[str, Any]:
         return with_valid_keys("method", given, catalog.method_names())
 
     @field_validator("variants")
@@ -240,6 +242,11 @@ class Experiment(Layered, BaseModel):
         if self.fewer_seeds and (isinstance(self.task, str) or self.variants_compete):
             raise ValueError(
                 "`fewer_seeds` is for variants that have a task each and do not compete"
+            )
+        is_uneven = min(self.method_seeds.values(), default=self.seeds) < self.seeds
+        if is_uneven and (self.claims or self.table):
+            raise ValueError(
+                "claims and comparisons pair all seeds, so `method_seeds` can cut none"
             )
         for claim in self.claims:
             variants = {place.get("variant", "") for place in claim.compared_places()}

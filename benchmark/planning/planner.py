@@ -72,7 +72,7 @@ class Planner:
             self.plan.unsuited[name] = problem
         manifest = manifest_of(name, self.options)
         for row in manifest.rows:
-            seeds = range(manifest.seeds_of(row.variant))
+            seeds = range(manifest.seeds_of(*row.place))
             try:
                 row.cell = self.with_data(row.cell, seeds)
                 row.use(self.runs_for(row.cell, seeds))
@@ -124,4 +124,4 @@ def keep_to_one_machine(manifest: Manifest) -> None:
     if len({run.origin for run in manifest.runs}) > 1:
         own = Store()
         for row in manifest.rows:
-            row.use(own.find_all(row.cell, range(manifest.seeds_of(row.variant))))
+            row.use(own.find_all(row.cell, range(manifest.seeds_of(*row.place))))

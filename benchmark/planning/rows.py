@@ -29,6 +29,7 @@ def manifest_of(name: str, options: Options) -> Manifest:
         budget=options.budget,
         seeds=options.seed_count(spec.seeds),
         fewer_seeds={variant: options.seed_count(n) for variant, n in spec.fewer_seeds.items()},
+        method_seeds={method: options.seed_count(n) for method, n in spec.method_seeds.items()},
         rows=rows_of(spec, options),
         rendering="",
     )

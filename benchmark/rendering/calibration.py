@@ -24,7 +24,7 @@ def points_of(results: Results) -> pd.DataFrame:
     points = mean_and_range(
         scores.dropna(subset=conditions), ["variant", "method", *conditions, "metric"]
     )
-    labels = {(row.variant, row.cell.method): row.label for row in manifest.rows}
+    labels = {row.place: row.label for row in manifest.rows}
     rows = points.to_dict("records")
     return points.assign(
         x=[int(row["metric"].removeprefix("coverage_")) / 100 for row in rows],

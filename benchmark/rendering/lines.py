@@ -133,7 +133,7 @@ def line_styles(points: pd.DataFrame) -> dict[str, dict[str, Any]]:
 def draw_line(
     axes: Axes, line: pd.DataFrame, label: str, style: dict[str, Any], manifest: Manifest
 ) -> None:
-    colour, seeds = style["color"], manifest.seeds_of(line.variant.iloc[0])
+    colour, seeds = style["color"], manifest.seeds_of(line.variant.iloc[0], line.method.iloc[0])
     if line.seeds.min() < seeds:
         label += f" ({line.seeds.min()}/{seeds} seeds)"
     if line.x.tolist() == [0]:  # it has no training, as an oracle has none

@@ -31,14 +31,14 @@ def results_of(manifest: Manifest) -> Results:
     found = summary.summarise(scores, manifest, spec)
     notes = [budget_note(manifest), effort_note(manifest, spec), timing_caveat(manifest, spec)]
     notes.append(best_of_sweep(found, spec))
-    reused = {(row.variant, row.cell.method): len(manifest.reused_in(row)) for row in manifest.rows}
+    reused = {row.place: len(manifest.reused_in(row)) for row in manifest.rows}
     if any(reused.values()):
         notes.append(reuse_note(manifest))
         found["reused_seeds"] = [
             reused[key] for key in zip(found.variant, found.method, strict=True)
         ]
     note = " ".join(filter(None, notes))
-    shown = table(found, summary.winners(scores, spec), manifest, spec, note)
+    shown = table(found, summary.winners(scores, manifest, spec), manifest, spec, note)
     return Results(manifest, scores, found, shown, note)
 
 

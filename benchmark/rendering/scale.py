@@ -21,7 +21,7 @@ NOTE = (
 
 def points_of(results: Results) -> pd.DataFrame:
     spec = experiment(results.manifest.experiment)
-    rows = {(row.variant, row.cell.method): row for row in results.manifest.rows}
+    rows = {row.place: row for row in results.manifest.rows}
     found = []
     for column in spec.columns:
         scores = shown_in(column, results.scores)

@@ -85,8 +85,7 @@ def table(
         shown["Method"] = row.label
         finite = len(manifest.runs_of(row))
         for column, of_column in zip(experiment.columns, results, strict=True):
-            key = (row.variant, row.cell.method)
-            result = of_column.get(key, {})
+            result = of_column.get(row.place, {})
             is_first = column is experiment.columns[0]
             ours = row.status if row.needs and is_first else estimate(result, column)
             seeds = result.get("seeds", finite)
@@ -94,19 +93,20 @@ def table(
                 finite = min(finite, seeds)
             elif 0 < seeds < finite:  # records that are older than the metric lack it
                 ours += f" ({seeds} seed{'s' * (seeds > 1)})"
-            shown[column.heading] = Bold(ours) if (*key, column.heading) in winners else ours
+            wins = (*row.place, column.heading) in winners
+            shown[column.heading] = Bold(ours) if wins else ours
             if column.best:
                 heading = "95% interval" if contests == 1 else f"{column.heading}, 95% interval"
                 shown[heading] = interval(result, column)
             if column in reported:
                 heading = "Paper" if len(reported) == 1 else f"{column.heading}, paper"
                 shown[heading] = as_reported(result, column)
-        planned = manifest.seeds_of(row.variant)
+        planned = manifest.seeds_of(*row.place)
         complete = finite == planned or row.needs
         shown["Seeds"] = str(finite) if complete else f"{finite}/{planned} seeds"
         rows.append(shown)
     captions = caption(summary, experiment, budget), short_caption(rows, manifest)
-    subjects = [(row.variant, row.cell.method) for row in manifest.rows]
+    subjects = [row.place for row in manifest.rows]
     return Table(manifest.experiment, experiment.title, rows, *captions, subjects)
 
 
@@ -138,7 +138,7 @@ def reuse_note(manifest: Manifest) -> str:
             return f"All runs are reused from {origin_name(origin)}."
         names = [
             " ".join(filter(None, [row.label, row.variant and f"({row.variant})"]))
-            + f" in {count} seed{'s' * (count > 1)}" * (count < manifest.seeds_of(row.variant))
+            + f" in {count} seed{'s' * (count > 1)}" * (count < manifest.seeds_of(*row.place))
             for row, count in zip(manifest.rows, counts, strict=True)
             if count
         ]

@@ -51,6 +51,11 @@ class Row(BaseModel):
         self.stand_ins = list(groups.values())
 
     @property
+    def place(self) -> tuple[str, str]:
+        """Its variant and method, which no other row of its table has."""
+        return self.variant, self.cell.method
+
+    @property
     def status(self) -> str:
         return f"not run: needs {self.needs}" if self.needs else ""
 
@@ -72,17 +77,19 @@ class Manifest(BaseModel):
     budget: str
     seeds: int
     fewer_seeds: dict[str, int] = {}
+    method_seeds: dict[str, int] = {}
     rows: list[Row] = Field(alias="entries")
     rendering: str
     """The hash of the experiment's file and of the code that presents it."""
     home: str | None = Field(None, exclude=True)
     """The origin of all its records, if they are published with it. None then counts as reused."""
 
-    def seeds_of(self, variant: str) -> int:
-        return min(self.seeds, self.fewer_seeds.get(variant, self.seeds))
+    def seeds_of(self, variant: str, method: str) -> int:
+        limits = (self.seeds, self.fewer_seeds.get(variant), self.method_seeds.get(method))
+        return min(filter(None, limits))
 
     def runs_of(self, row: Row) -> list[Run]:
-        runs = [] if row.needs else [row.run(seed) for seed in range(self.seeds_of(row.variant))]
+        runs = [] if row.needs else [row.run(seed) for seed in range(self.seeds_of(*row.place))]
         return [run.within(self.home) for run in runs] if self.home else runs
 
     @property
