@@ -10,7 +10,7 @@ from support import available
 from benchmark.analysis.summary import shown_in
 from benchmark.config.experiments import Column, experiment, experiment_names, targets
 from benchmark.config.resolving import resolve
-from benchmark.paths import PUBLISHED, SOURCE_ROOT
+from benchmark.paths import PUBLISHED, SHIPPED, SOURCE_ROOT
 from benchmark.rendering.all_experiments import verdicts_and_report
 from benchmark.rendering.outputs import render
 from benchmark.rendering.quotes import QUOTE, refreshed_pages
@@ -98,6 +98,27 @@ def test_the_gp_benchmark_is_within_its_known_bounds():
     assert scores[["anp", "convcnp", "tnp"]].min() > scores["cnp"] + 0.3
 
 
+@pytest.mark.parametrize("metric", ["log_likelihood", "joint_log_likelihood"])
+@pytest.mark.parametrize("kernel", ["rbf", "matern", "periodic"])
+def test_no_method_on_the_leaderboard_beats_the_true_gp(metric, kernel):
+    scores = published_means("leaderboard", metric, kernel=kernel)
+    assert scores.dropna().index.tolist() == experiment("leaderboard").methods
+    assert scores.idxmax() == "oracle"
+
+
+def test_the_transformers_are_near_the_values_reported_for_them():
+    for value in experiment("leaderboard").paper:
+        ours = published_means("leaderboard", value.metric, **value.where)[value.method]
+        assert ours == pytest.approx(value.mean, abs=0.05 if value.method == "tnp" else 0.08)
+
+
+def test_every_model_of_the_leaderboard_is_shipped_within_12_mb():
+    weights = list(SHIPPED.glob("weights/*/*/*"))
+    models = set(experiment("leaderboard").methods) - {"oracle"}
+    assert sorted(path.parent.name for path in weights) == sorted(models)
+    assert sum(path.stat().st_size for path in weights) <= 12e6
+
+
 def test_meta_learners_gain_by_adapting_and_beat_predicting_zero():
     task = task_of(resolve("gp_curves", "maml"))
     curves = list(task.evaluations(generator("gp_curves", "test")))[1]
@@ -118,7 +139,12 @@ def test_the_verdicts_and_the_report_are_those_of_the_shipped_records():
 
 def test_the_docs_quote_the_published_tables():
     quoted = [quote[2] for quote in QUOTE.finditer((SOURCE_ROOT / "README.md").read_text("utf-8"))]
-    assert quoted == ["moenp_table1.md", "moenp_table1_released.md", "headlines.md"]
+    assert quoted == [
+        "moenp_table1.md",
+        "moenp_table1_released.md",
+        "headlines.md",
+        "leaderboard.md",
+    ]
     assert not refreshed_pages({})
 
 

@@ -209,14 +209,12 @@ def test_results_has_every_run_and_needs_no_pytorch(home):
     assert dict(means) == pytest.approx(dict(table["mean"][:, "mse"]))
 
 
-def test_the_guide_runs(load, home, monkeypatch, capsys):
-    model = load("anp")
-    monkeypatch.setattr(npsuite, "load", lambda *named: model, raising=False)
+def test_the_guide_runs_in_an_empty_folder(folder, capsys):
     guide = (SOURCE_ROOT / "docs/python.md").read_text("utf-8")
     first, second = re.findall(r"```python\n(.*?)```", guide, re.DOTALL)
     assert len(first.replace("\n\n", "\n").splitlines()) <= 10
     exec(first + second, names := {})
     assert len(names["plt"].gca().lines) == 5
     names["plt"].close()
-    assert (home / "samples.png").exists()
+    assert (folder / "samples.png").exists()
     assert "moe_np" in capsys.readouterr().out

@@ -3,7 +3,7 @@ caption: >-
   Simple regret: the lowest value found, less the lowest on a grid of 1,000 points. Each kernel has 100
   curves. A search starts at a random point and goes to that of greatest expected improvement, for 50
   steps, where Nguyen and Grover (2022) take 100. Models were trained on RBF curves alone, and the GP
-  is fitted again at every step.
+  is fitted again at every step. The figure cuts off the regrets above 0.4 of the first steps.
 
 extends: leaderboard
 ships_weights: false
@@ -17,9 +17,10 @@ columns:
   - {metric: last_regret, heading: Periodic, decimals: 4, where: {kernel: periodic}}
 figure: lines
 panels:
-  - {<<: &regret {heading: Regret, lines: {regret: ""}, against: trial, limits: [0, null]}, title: RBF, where: {kernel: rbf}}
+  - {<<: &regret {heading: Regret, lines: {regret: ""}, against: trial, limits: [0, 0.4]}, title: RBF, where: {kernel: rbf}}
   - {<<: *regret, title: Matérn, where: {kernel: matern}}
   - {<<: *regret, title: Periodic, where: {kernel: periodic}}
 
 caveats:
+  - All seeds search the same 100 curves, so their spread leaves out the luck of that draw.
   - ATNP's trained GP memorises the context in a run this long, and tells little about untried points.
