@@ -137,6 +137,13 @@ def test_the_verdicts_and_the_report_are_those_of_the_shipped_records():
             assert text == path.read_text("utf-8"), path
 
 
+def test_the_leaderboard_is_not_said_to_fall_short_of_its_steps():
+    report = (SHIPPED / "report.html").read_text("utf-8")
+    section = report.partition('id="leaderboard"')[2].partition("Provenance")[0]
+    assert "0.9 softplus" in section
+    assert all("ATNP paper" in item for item in section.split("<li>") if "fewer" in item)
+
+
 def test_the_docs_quote_the_published_tables():
     quoted = [quote[2] for quote in QUOTE.finditer((SOURCE_ROOT / "README.md").read_text("utf-8"))]
     assert quoted == [

@@ -40,6 +40,10 @@ columns:
   - {metric: min_sd, heading: σ floor, decimals: 2, spread: false}
   - {metric: parameters, heading: Parameters, decimals: 0, spread: false}
 
+departures:
+  - With a floor, σ is 0.1 + softplus. In the code of Nguyen and Grover it is 0.1 + 0.9 softplus.
+  - ANP's attention is followed by one linear layer and one norm. Theirs has a ReLU and two norms.
+
 caveats:
   - >-
     The standard budget has a tenth of the protocol's steps, so do not set its scores beside

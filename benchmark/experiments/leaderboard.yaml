@@ -13,7 +13,7 @@ extends: gp_benchmark
 methods: [cnp, np, anp, bnp, moe_np, atnp, convcnp, tnp, tnp_a, tnp_nd, gp, oracle]
 # The seeds that are shipped. The protocol has 3, or 2 where a run takes over an hour.
 method_seeds:
-  {cnp: 1, np: 1, anp: 1, bnp: 1, moe_np: 1, atnp: 1, convcnp: 1, tnp: 2, tnp_a: 1, tnp_nd: 1, gp: 1}
+  {cnp: 2, np: 1, anp: 1, bnp: 1, moe_np: 1, atnp: 2, convcnp: 1, tnp: 2, tnp_a: 1, tnp_nd: 1, gp: 1}
 common:
   all: {jointly_scored: 4800, searches: 100, search_steps: 50} # the searches are for bayes_opt
 budgets:
@@ -38,7 +38,7 @@ figure: calibration
 caveats:
   - >-
     ATNP's objective also scores the context points. In a run this long its trained GP learns to
-    memorise them, and tells little about other points. ATNP scores higher in `gp_benchmark`.
+    memorise them, and tells little about other points. ATNP scores higher at a tenth of the steps.
   - >-
     TNP-ND is trained for joint densities. Its marginal scores take each target as a set of one,
     which it never meets in training.

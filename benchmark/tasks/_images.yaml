@@ -40,5 +40,5 @@ same_settings_as:
   maml_learn2learn: maml
 
 departures:
-  - The standard budget trains on 128 or 256 pixels of each image, for thousands of steps only.
-  - Neural processes are trained on a Gaussian likelihood with σ ≥ 0.1.
+  - The standard budget trains on 128 or 256 pixels of each image. A run of the usual length has only thousands of steps.
+  - Unless the caption says otherwise, neural processes are trained on a Gaussian likelihood with σ ≥ 0.1.

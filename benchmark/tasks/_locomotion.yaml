@@ -50,7 +50,7 @@ budgets:
     cavia: {test_episodes: 21}
 
 departures:
-  - The schedule of aims restarts with every episode, as the paper describes. In the released code it does not.
+  - Unless the caption says otherwise, the schedule of aims restarts with every episode, as the paper describes. In the released code it does not.
   - The standard budget has smaller networks and batches, and a higher learning rate.
   - A held-out task's context is all that the agent has gathered on it, not 400 transitions.
   - FCRL's, MAML's and CAVIA's settings are not in the paper or its code.

@@ -53,6 +53,6 @@ same_settings_as:
   maml_learn2learn: maml
 
 departures:
-  - Curves and networks are those of the CNP and ANP notebooks. Nothing is tuned.
-  - The standard budget has far fewer steps than the 100,000 of those notebooks.
-  - The gate's network and bias, and the GP's starting values, are ours.
+  - The ATNP paper's experiments have the curves and networks of the CNP and ANP notebooks, and at the standard budget far fewer than their 100,000 steps.
+  - The network and bias of ATNP's gate, and its GP's starting values, are ours.
+  - Nothing is tuned.
