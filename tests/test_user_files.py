@@ -8,9 +8,10 @@ from support import GUIDE_FILES, write
 
 from benchmark.checks.files import check_file
 from benchmark.config import reader
-from benchmark.config.experiments import experiment_in, on_trial
+from benchmark.config.experiments import Experiment, experiment_in, on_trial
+from benchmark.config.layers import Layered
 from benchmark.config.options import Options, parse
-from benchmark.config.protocols import protocol_in
+from benchmark.config.protocols import Protocol, protocol_in
 from benchmark.errors import UserError
 from benchmark.planning.planner import make_plan
 from benchmark.planning.rows import manifest_of
@@ -46,6 +47,14 @@ def rows_of(text):
 )
 def test_a_setting_is_applied_however_it_is_spelled(text):
     assert rows_of(TABLE + text)[0].cell.settings["lr"] == 0.05
+
+
+@pytest.mark.parametrize("model", [Experiment, Protocol])
+def test_no_validator_switches_off_an_inherited_one_by_taking_its_name(model):
+    checks = Layered.__pydantic_decorators__
+    inherited = {*checks.field_validators, *checks.model_validators}
+    assert inherited
+    assert not inherited & vars(model).keys()
 
 
 def test_methods_and_tasks_are_found_however_they_are_spelled():

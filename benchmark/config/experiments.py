@@ -192,7 +192,7 @@ class Experiment(Layered, BaseModel):
 
     @field_validator("only", "method_seeds", mode="before")
     @classmethod
-    def spell_methods(cls, given: Any) -> dict[str, Any]:
+    def spell_limited_methods(cls, given: Any) -> dict[str, Any]:
         return with_valid_keys("method", given, catalog.method_names())
 
     @field_validator("variants")
