@@ -11,9 +11,7 @@ ships_weights: true
 
 extends: gp_benchmark
 methods: [cnp, np, anp, bnp, moe_np, atnp, convcnp, tnp, tnp_a, tnp_nd, gp, oracle]
-# The seeds that are shipped. The protocol has 3, or 2 where a run takes over an hour.
-method_seeds:
-  {cnp: 2, np: 2, anp: 1, bnp: 2, moe_np: 2, atnp: 2, convcnp: 1, tnp: 2, tnp_a: 2, tnp_nd: 2, gp: 2}
+method_seeds: {anp: 2, bnp: 2, tnp_a: 2, tnp_nd: 2} # their first seeds took over an hour
 common:
   all: {jointly_scored: 4800, searches: 100, search_steps: 50} # the searches are for bayes_opt
 budgets:
