@@ -1,5 +1,6 @@
 from benchmark.config.listing import target_listing
 from benchmark.workflow.closing import print_failures, print_results
+from benchmark.workflow.launching import launch
 from benchmark.workflow.wiring import RULES, Wiring
 
 wiring = Wiring(workflow)
@@ -22,7 +23,7 @@ for target in wiring.targets:
             wiring.target_inputs(target),
 
 
-include: f"{RULES}/training.smk"
+include: f"{RULES}/runs.smk"
 include: f"{RULES}/outputs.smk"
 
 

@@ -1,4 +1,4 @@
-from benchmark.cli import main
+from benchmark.cli.app import main
 
 if __name__ == "__main__":
     main()

@@ -6,7 +6,7 @@ Methods import nothing else from `benchmark`.
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
-from typing import Any, ClassVar, Literal, Self, TypeAlias
+from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeAlias
 
 import torch
 from pydantic import BaseModel, ConfigDict, Field
@@ -137,8 +137,6 @@ class Learner(nn.Module):
     """Its name in tables; by default, its file's name."""
     requires: ClassVar[tuple[str, ...]] = ()
     """Optional packages that it imports."""
-    revision: ClassVar[int] = 0
-    """Raise it after an edit that only a long run would show, to retire the earlier records."""
     capturable: ClassVar[bool] = False
     """Whether `update` keeps fixed shapes and never reads a tensor's value on the host."""
     is_gated: ClassVar[bool] = False
@@ -244,14 +242,29 @@ class TaskSettings(Settings):
     """Held-out tasks, the first of each test, on which the joint log-likelihood is taken."""
 
 
+class TaskKind(NamedTuple):
+    """What the harness uses on one kind of task. Classes are named as `module:Class`."""
+
+    name: str
+    methods: str
+    """The package of the methods that can do it."""
+    trainer: str
+    scorer: str
+    sizes: str
+    """The attribute of a task from which a method is made."""
+    criterion: tuple[str, str]
+    """The metric that a sweep compares by default, and whether lowest or highest is best."""
+
+
 class Problem:
     """Any task. It draws only from the generators that it is given."""
 
     settings: Settings
+    task_kind: ClassVar[TaskKind]
     requires: ClassVar[tuple[str, ...]] = ()
     """Packages, such as simulators, whose versions its records name."""
-    revision: ClassVar[int] = 0
-    """Raise it after an edit that only later batches would show, to retire the earlier records."""
+    scoring_settings: ClassVar[tuple[str, ...]] = ()
+    """Settings that training never reads. After a change of one, weights are scored again."""
     split: str = "test"
     """Or "validation". The referee sets it."""
 
@@ -265,11 +278,24 @@ class Problem:
         """A hash of the stored data in use, which joins the identity of its runs."""
         return None
 
+    def training_digest(self) -> str | None:
+        """A hash of the part of those data that training reads."""
+        return self.data_digest()
+
 
 class Task(Problem):
     """A distribution over regression problems."""
 
     settings: TaskSettings
+    task_kind = TaskKind(
+        name="supervised tasks",
+        methods="baselines",
+        trainer="benchmark.train.supervised:Trainer",
+        scorer="benchmark.score.supervised:Scorer",
+        sizes="shapes",
+        criterion=("mse", "lowest"),
+    )
+    scoring_settings: ClassVar[tuple[str, ...]] = ("jointly_scored",)
     shapes: Shapes
     scores_context: ClassVar[bool]
     """Whether context points count in the scores."""

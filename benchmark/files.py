@@ -1,10 +1,11 @@
 """Writing files so that a crash, a full disk or a second process harms nothing."""
 
-import fcntl
 import os
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from benchmark.errors import UserError, warn
 
@@ -34,13 +35,14 @@ def write_atomically(contents: Mapping[Path, str | bytes | memoryview]) -> None:
 @contextmanager
 def locked(path: Path, before_waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
     """Hold a lock that the operating system frees however the process ends."""
+    lock = FileLock(path, thread_local=False, fallback_to_soft=False)
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("a") as file:
+    with ExitStack() as held:
         try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+            held.enter_context(lock.acquire(blocking=False))
+        except Timeout:
             before_waiting()
-            fcntl.flock(file, fcntl.LOCK_EX)
+            held.enter_context(lock)
         except OSError as error:
             warn(f"Files cannot be locked here ({error.strerror}), so start nothing twice at once.")
         yield
@@ -48,11 +50,10 @@ def locked(path: Path, before_waiting: Callable[[], None] = lambda: None) -> Ite
 
 def is_locked(path: Path) -> bool | None:
     """Whether a process holds this lock, or None if files cannot be locked here."""
-    with path.open() as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return True
-        except OSError:
-            return None
-    return False
+    try:
+        with FileLock(path, blocking=False, fallback_to_soft=False):
+            return False
+    except Timeout:
+        return True
+    except OSError:
+        return None

@@ -18,7 +18,7 @@ SHIPPED = followed(PACKAGE / PUBLISHED)
 """The published results that come with the package."""
 EXAMPLE_TABLE = PACKAGE / "examples" / "gapminder.tsv"
 CACHE = Path(".snakemake/npsuite")
-"""Plans, traces of today's code, and decoded images. Deleting it loses no result."""
+"""Plans, locks and decoded images. Deleting it loses no result."""
 PROJECT = ("benchmark", "baselines")
 PLUGINS = Path("plugins")
 PLUGIN_FOLDERS = {
@@ -27,13 +27,6 @@ PLUGIN_FOLDERS = {
     "benchmark.tasks": "tasks",
     "benchmark.experiments": "experiments",
 }
-ADDED_NAMES = {
-    *("bnp", "context_mean", "gp", "mixed_model", "random_search", "tnp_a", "tnp_nd", "told_aim"),
-    *("atnp_fig4_fixed", "atnp_fig5_fixed", "atnp_table2_fixed", "gapminder_example"),
-    *("bayes_opt", "leaderboard", "moenp_scale"),
-    *("moenp_fig4_released", "moenp_fig7_released", "moenp_table1_released"),
-}
-"""Ours since the first release. A plug-in may have had one first, so it keeps that name."""
 BUDGETS = ("smoke", "standard", "paper")
 DATA_DIR_VARIABLE = "NPSUITE_DATA_DIR"
 
@@ -43,16 +36,23 @@ def own_tuned_folder() -> Path:
     return Path("benchmark/tuned") if Path.cwd().resolve() == SOURCE_ROOT else Path("tuned")
 
 
-def folders_of(package: str, root: Path = SOURCE_ROOT) -> list[Path]:
-    """Where a package's files are: in the source, and then among the user's plug-ins."""
-    own = [(PLUGINS / PLUGIN_FOLDERS[package]).absolute()] if package in PLUGIN_FOLDERS else []
-    return [root.joinpath(*package.split(".")), *own]
+def folders_of(package: str) -> list[Path]:
+    """The folder of a package's plug-ins, and then that of its built-in files."""
+    return [
+        (PLUGINS / PLUGIN_FOLDERS[package]).absolute(),
+        SOURCE_ROOT.joinpath(*package.split(".")),
+    ]
 
 
-def file_in(package: str, name: str, root: Path = SOURCE_ROOT) -> Path | None:
-    paths = [folder / name for folder in folders_of(package, root)]
-    is_yielded = name.rpartition(".")[0] in ADDED_NAMES
-    return next(filter(Path.is_file, reversed(paths) if is_yielded else paths), None)
+def file_in(package: str, name: str) -> Path | None:
+    """A package's file. A plug-in overrides a built-in of the same name."""
+    return next(filter(Path.is_file, (folder / name for folder in folders_of(package))), None)
+
+
+def overriding(package: str, name: str) -> str | None:
+    """The path of the plug-in of this name, if it takes the place of a built-in."""
+    own, built_in = (folder / name for folder in folders_of(package))
+    return os.path.relpath(own) if own.is_file() and built_in.is_file() else None
 
 
 def data_dir() -> Path:

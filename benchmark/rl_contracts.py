@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 from torch import Generator, Tensor
 
-from benchmark.contracts import Learner, Problem, Settings
+from benchmark.contracts import Learner, Problem, Settings, TaskKind
 
 if TYPE_CHECKING:
     from gymnasium import Env
@@ -166,6 +166,14 @@ class RLTask(Problem):
     """A distribution over environments that differ in their rewards or their dynamics."""
 
     settings: RLTaskSettings
+    task_kind = TaskKind(
+        name="reinforcement learning",
+        methods="baselines.rl",
+        trainer="benchmark.train.rl:RLTrainer",
+        scorer="benchmark.score.rl:RLScorer",
+        sizes="spaces",
+        criterion=("return", "highest"),
+    )
     state_size: ClassVar[int]
     action_size: ClassVar[int]
     fields: ClassVar[tuple[str, ...]]

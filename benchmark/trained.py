@@ -8,16 +8,19 @@ from benchmark.config import catalog
 from benchmark.config.cells import Cell, assignments
 from benchmark.config.experiments import single_targets
 from benchmark.config.layers import among
-from benchmark.config.protocols import own_trials, protocol
-from benchmark.config.resolving import differences, resolve
+from benchmark.config.rows import cell_in
+from benchmark.config.settings import differences, resolve, resolve_stored
+from benchmark.config.task_files import own_trials, task_file
+from benchmark.contracts import Task
 from benchmark.errors import UserError, choose, letters
 from benchmark.models.forecasts import Forecast
 from benchmark.models.model import Model, examples_of, restored
-from benchmark.planning.data import StoredData
-from benchmark.planning.rows import cell_in
-from benchmark.running.process import plain_torch
-from benchmark.store.finding import Store, Weights
+from benchmark.store import finding, shipped_weights
+from benchmark.store.data import StoredData
+from benchmark.store.notes import Note
 from benchmark.store.runs import Run
+from benchmark.store.weights import load_weights
+from benchmark.train.process import plain_torch
 
 if TYPE_CHECKING:
     from benchmark.models.fitted import FittedModel
@@ -52,46 +55,61 @@ def load(
     with plain_torch():
         cells = cells_named(str(task), method, budget, settings)
         is_plain = not settings and letters(task) == letters(cells[0].task)
-        return model_from(*weights_for(cells, seed, settings, is_plain), seed)
+        note, cell = weights_for(cells, seed, settings, is_plain)
+        return restored(cell, seed, load_weights(note), examples_of(cell))
 
 
 def weights_for(
     cells: list[Cell], seed: int, named: dict[str, Any], is_plain: bool
-) -> tuple[Weights, Cell]:
+) -> tuple[Note, Cell]:
     """The user's weights under today's settings, or under earlier defaults, or else shipped ones.
 
     A plain request, of a task and a method alone, takes shipped weights of any settings.
     """
-    if catalog.is_rl(cells[0].task) or cells[0].method == "oracle":
+    if not issubclass(catalog.task_class(cells[0].task), Task) or cells[0].method == "oracle":
         raise UserError("Only trained methods of supervised tasks can be loaded.")
-    store, data = Store(), StoredData()
-    for cell in map(data.attached, cells):
-        if weights := store.find_weights(cell, seed):
-            return weights, cell
-    for cell in map(data.attached, cells):
-        then = as_it_was(cell, seed, named, store)
-        if then and (weights := store.find_weights(then, seed)):
-            changes = " ".join(assignments(differences(then.settings, cell.settings)))
-            warnings.warn(f"{weights.path} has earlier defaults: {changes}.", stacklevel=3)
-            return weights, then
-    if shipped := store.find_shipped_weights(cells[0], seed, exactly=not is_plain):
-        return shipped
-    run = Run(cell=cells[0], seed=seed)
+    cells = list(map(StoredData().attached, cells))
+    run = Run(cells[0], seed)
+    own = sorted(finding.notes_of(run, *finding.WEIGHTS), key=lambda note: note.finished)[::-1]
+    found = [(note, cell) for cell in cells for note in own if note.has_settings_of(cell)]
+    found = found or [
+        (note, with_settings_of(note, cell))
+        for cell in cells
+        for note in own
+        if note.has_settings_of(cell, changeable_defaults(cell, named) - note.cell.changes.keys())
+    ]
+    found = found or [
+        (note, with_settings_of(note, run.cell))
+        for note in shipped_weights.shipped(run)
+        if is_plain or note.has_settings_of(run.cell)
+    ]
+    for note, cell in found:
+        if not finding.changes_since(note, cell):
+            if note in own and cell not in cells:
+                changes = " ".join(assignments(differences(cell.settings, run.cell.settings)))
+                warnings.warn(f"{note.path} has earlier defaults: {changes}.", stacklevel=3)
+            return note, cell
+    if found:
+        changes = finding.in_words(finding.changes_since(*found[0]))
+        raise UserError(
+            f"Since {run} was trained, {changes}. Train it again: {run.command}\n"
+            "If an edit changed no result, say so with `npsuite keep`."
+        )
     raise UserError(
         f"There are no weights of {run} here. Make them: {run.command} --force\n"
         "If an experiment trained it with settings of its own, give that name in place of the task."
     )
 
 
-def as_it_was(cell: Cell, seed: int, named: dict[str, Any], store: Store) -> Cell | None:
-    """The cell that the same request meant before a task was tuned again or given more steps."""
+def changeable_defaults(cell: Cell, named: dict[str, Any]) -> set[str]:
+    """The settings that tuning again, or more steps, would change without the caller's naming."""
     own = [name for trial in own_trials(cell.task, cell.method) or [] for name in trial]
-    tuned = among(dict.fromkeys([*protocol(cell.task).tuned_names, *own]), cell.settings)
-    free = {"steps", *tuned} - among(named, cell.settings).keys()
-    if not (stored := store.find_under_earlier_defaults(cell, seed, free)):
-        return None
-    then = resolve(cell.task, cell.method, cell.budget, stored.settings, tuned=False)
-    return then.but(data=cell.data)
+    tuned = among(dict.fromkeys([*task_file(cell.task).tuned_names, *own]), cell.settings)
+    return {"steps", *tuned} - among(named, cell.settings).keys()
+
+
+def with_settings_of(note: Note, cell: Cell) -> Cell:
+    return resolve_stored(note.cell).but(data=cell.data, training_data=cell.training_data)
 
 
 def cells_named(name: str, method: str, budget: str, settings: dict[str, Any]) -> list[Cell]:
@@ -108,17 +126,3 @@ def cells_named(name: str, method: str, budget: str, settings: dict[str, Any]) -
             if not cells:
                 raise
     return cells
-
-
-def model_from(weights: Weights, cell: Cell, seed: int) -> Model:
-    stored, examples = weights.load(), examples_of(cell)
-    try:
-        model = restored(cell, seed, stored, weights.older_code, examples)
-    except RuntimeError as error:
-        raise UserError(
-            f"{weights.path} was made by older code, whose layers had other names or sizes. "
-            f"Train it again: {cell.command(str(seed))} --force"
-        ) from error
-    if weights.older_code:
-        warnings.warn(f"{weights.path} was made by older code.", stacklevel=3)
-    return model

@@ -3,7 +3,7 @@ import tempfile
 
 import pytest
 
-from benchmark.running import process
+from benchmark.train import process
 
 
 def pytest_collection(session):

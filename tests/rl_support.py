@@ -1,3 +1,5 @@
+from contextlib import contextmanager
+
 import torch
 
 from benchmark.checks.miniatures import SmallAgent
@@ -20,3 +22,13 @@ class FixedGoals(PointRobot):
 
     def tasks(self, split, count, generator):
         return self.goals
+
+
+@contextmanager
+def default_dtype(dtype):
+    before = torch.get_default_dtype()
+    torch.set_default_dtype(dtype)
+    try:
+        yield
+    finally:
+        torch.set_default_dtype(before)

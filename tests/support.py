@@ -1,22 +1,25 @@
 import re
 import shutil
-import subprocess
 import sys
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+import forking
 import numpy as np
 import pytest
 
 from benchmark.checks.miniatures import SmallMethod
 from benchmark.config import catalog
-from benchmark.config.resolving import resolve
-from benchmark.execution.runner import execute
+from benchmark.config.settings import resolve
 from benchmark.paths import SOURCE_ROOT
+from benchmark.runner.execute import execute
+from benchmark.store import records
 from benchmark.store.runs import Run
+from benchmark.workflow.plan import make_plan
 
-SUPERVISED_TASKS = [task for task in catalog.task_names() if not catalog.is_rl(task)]
-RL_TASKS = [task for task in catalog.task_names() if catalog.is_rl(task)]
+RL_TASKS = [task for task in catalog.task_names() if catalog.package_for(task) == catalog.AGENTS]
+SUPERVISED_TASKS = [task for task in catalog.task_names() if task not in RL_TASKS]
 AWKWARD = r"a|b *c* <i> 50% & $x_1^2$ \input{x} #~ [d](e)"
 NPSUITE = [sys.executable, "-m", "benchmark"]
 GUIDE = re.findall(
@@ -65,9 +68,30 @@ def write(folder, files):
     return Checkout(folder)
 
 
+def manifest_of(name, options):
+    """An experiment's rows, with their runs."""
+    return make_plan(options, [name]).manifest(name)
+
+
 def finished(run, **options):
     (record,) = execute([run], "cpu", **options)
     return record
+
+
+def jobs_in(output):
+    """Snakemake's jobs, as in ["cnp:0", "moenp_table1", "score np:1"]. Training implies scoring."""
+    found = re.findall(r"rule (train|score):\n.*?method=(\w+), seed=(\d+)", output, re.DOTALL)
+    trained = [f"{method}:{seed}" for rule, method, seed in found if rule == "train"]
+    scored = Counter(f"{method}:{seed}" for rule, method, seed in found if rule == "score")
+    only_scored = [f"score {run}" for run in (scored - Counter(trained)).elements()]
+    return sorted(trained + only_scored + re.findall(r"rule render_(\w+):", output))
+
+
+def score_of(record, metric="mse"):
+    """The first score of a metric, in a record or in the path of one."""
+    record = records.read_at(record, "") if isinstance(record, Path) else record
+    rows = records.rows_of(record.tables[records.METRICS])
+    return next(float(row["value"]) for row in rows if row["metric"] == metric)
 
 
 @dataclass
@@ -76,7 +100,7 @@ class Checkout:
 
     @classmethod
     def copy_to(cls, root):
-        for package in ("benchmark", "baselines"):
+        for package in ("benchmark", "baselines", "npsuite"):
             shutil.copytree(SOURCE_ROOT / package, root / package, symlinks=True)
         shutil.rmtree(root / "benchmark/tuned/smoke", ignore_errors=True)
         for name in ("Snakefile", "profiles"):
@@ -84,9 +108,9 @@ class Checkout:
         return cls(root)
 
     def call(self, command, succeeds=True):
-        done = subprocess.run(command, cwd=self.root, capture_output=True, text=True, timeout=600)
-        assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
-        return done.stdout + done.stderr
+        status, output = forking.run(command, self.root)
+        assert (status == 0) == succeeds, output
+        return output
 
     def npsuite(self, *words, succeeds=True):
         return self.call([*NPSUITE, *words], succeeds)
@@ -95,10 +119,10 @@ class Checkout:
         return self.call([sys.executable, "-m", "snakemake", *words], succeeds)
 
     def scheduled(self, *words):
-        """What a dry run would do, as a sorted list such as ["cnp:0", "moenp_table1"]."""
-        output = self.snakemake("--dry-run", *words)
-        runs = re.findall(r"wildcards: .*method=(\w+), seeds?=([\d_]+)", output)
-        return sorted([":".join(run) for run in runs] + re.findall(r"rule render_(\w+):", output))
+        return jobs_in(self.snakemake("--dry-run", *words))
+
+    def python(self, script, *words, succeeds=True):
+        return self.call([sys.executable, "-c", script, *words], succeeds)
 
     def edit(self, name, old, new):
         text = (self.root / name).read_text()

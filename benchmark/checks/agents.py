@@ -10,9 +10,9 @@ from benchmark.checks import NotApplicableError
 from benchmark.checks.inspection import assert_capturable, assert_imports_only_contracts
 from benchmark.checks.miniatures import SPACES, SmallAgent, random_transitions
 from benchmark.rl_contracts import Agent, Transitions
-from benchmark.running.rl.scoring import joined
-from benchmark.running.rl.training import RLTrainer
-from benchmark.running.seeding import testing
+from benchmark.score.rl import joined
+from benchmark.train.rl import RLTrainer
+from benchmark.train.seeding import testing
 
 
 def advanced(trainer: RLTrainer, times: int = 6) -> RLTrainer:

@@ -1,7 +1,5 @@
 """Running the checks that suit a file, wherever it lies."""
 
-import importlib.util
-import sys
 import traceback
 from pathlib import Path
 from types import ModuleType
@@ -12,13 +10,13 @@ from benchmark.checks.miniatures import SmallAgent, SmallMethod
 from benchmark.config import catalog
 from benchmark.config.experiments import experiment_in
 from benchmark.config.layers import ALL, among
-from benchmark.config.protocols import Protocol, checked_protocol, protocol_in
+from benchmark.config.task_files import TaskFile, checked_task_file, task_file_at
 from benchmark.config.validation import validated
 from benchmark.contracts import Learner, Method, Problem
 from benchmark.errors import UserError
 from benchmark.paths import PLUGIN_FOLDERS, folders_of
 from benchmark.rl_contracts import Agent, RLTask
-from benchmark.running import process
+from benchmark.train import process
 
 
 def check_file(path: Path) -> None:
@@ -53,24 +51,18 @@ def checks_for(path: Path) -> tuple[ModuleType, Any]:
         return agents, SmallAgent(found)
     budgets = path.with_suffix(".yaml")
     if path.parent in folders_of(catalog.TASKS) and path.stem in catalog.task_names():
-        checked_protocol(path.stem)  # which refuses a setting that no method has
-    task = at_smoke_budget(found, protocol_in(budgets) if budgets.exists() else Protocol())
+        checked_task_file(path.stem)  # which refuses a setting that no method has
+    task = at_smoke_budget(found, task_file_at(budgets) if budgets.exists() else TaskFile())
     return rl_tasks if isinstance(task, RLTask) else tasks, task
 
 
 def imported(path: Path) -> ModuleType:
     """The file as a module of the package that its folder belongs to, if it belongs to one."""
-    catalog.admit_plugins()
     homes = [f"{each}." for each in PLUGIN_FOLDERS if path.parent in folders_of(each)]
-    spec = importlib.util.spec_from_file_location("".join([*homes, f"checked_{path.stem}"]), path)
-    assert spec is not None
-    assert spec.loader is not None
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+    return catalog.imported("".join([*homes, f"checked_{path.stem}"]), path)
 
 
-def at_smoke_budget(task_class: Any, budgets: Protocol) -> Any:
+def at_smoke_budget(task_class: Any, budgets: TaskFile) -> Any:
     model = catalog.settings_class(task_class)
     given = {k: v for layer in budgets.layers("smoke") for k, v in layer.get(ALL, {}).items()}
     return task_class(validated(model, among(given, model.model_fields), "task setting"))

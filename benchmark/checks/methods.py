@@ -5,14 +5,14 @@ from torch import Tensor
 from torch.testing import assert_close
 
 from benchmark.checks import NotApplicableError
+from benchmark.checks.generated import Functions
 from benchmark.checks.inspection import assert_capturable, assert_imports_only_contracts
 from benchmark.checks.miniatures import SmallMethod, make_batch, reseeded
 from benchmark.contracts import Batch, Method, Points
-from benchmark.running.point_scores import point_scores
-from benchmark.running.scoring import Scorer
-from benchmark.running.seeding import generator, global_stream
-from benchmark.running.training import Trainer, unpadded
-from benchmark.store.replay.generated import Functions
+from benchmark.score.point_scores import point_scores
+from benchmark.score.supervised import Scorer
+from benchmark.train.seeding import generator, global_stream
+from benchmark.train.supervised import Trainer, unpadded
 
 
 def scores(method: Method, context: Points, target: Points) -> Tensor:
@@ -122,7 +122,7 @@ def check_every_parameter_is_trained(small: SmallMethod) -> None:
 def check_training_improves_the_score(small: SmallMethod) -> None:
     require_steps(small)
     trainer = small.trainer(steps=60)
-    scorer = Scorer(Functions(small.shapes), trainer.method, ("test", 0), "test")
+    scorer = Scorer(Functions(small.shapes), trainer.method, ("test", 0))
 
     def measured() -> tuple[float, float]:
         found = {row["metric"]: row["value"] for row in scorer.scores()}

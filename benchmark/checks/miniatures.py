@@ -5,13 +5,13 @@ from typing import Any
 
 import torch
 
+from benchmark.checks.generated import Drifting, Functions
 from benchmark.config import catalog
 from benchmark.contracts import Batch, Method, Points, Shapes
 from benchmark.rl_contracts import RLTask, Spaces, Transitions
-from benchmark.running.rl.training import RLTrainer
-from benchmark.running.seeding import generator, global_stream
-from benchmark.running.training import Trainer
-from benchmark.store.replay.generated import Drifting, Functions
+from benchmark.train.rl import RLTrainer
+from benchmark.train.seeding import generator, global_stream
+from benchmark.train.supervised import Trainer
 
 SHAPES = Shapes(x=3, y=2)
 SIZES = ("width", "encoder_width", "latent_size", "token_size", "channels")

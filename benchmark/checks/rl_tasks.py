@@ -8,9 +8,9 @@ from gymnasium.utils import env_checker
 from baselines.rl.random_policy import RandomPolicy
 from benchmark.contracts import Settings
 from benchmark.rl_contracts import RLTask
-from benchmark.running.rl.scoring import RLScorer
-from benchmark.running.rl.training import RLTrainer
-from benchmark.running.seeding import generator
+from benchmark.score.rl import RLScorer
+from benchmark.train.rl import RLTrainer
+from benchmark.train.seeding import generator
 
 
 def check_its_environment_passes_gymnasiums_checker(task: RLTask) -> None:

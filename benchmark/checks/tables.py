@@ -8,22 +8,23 @@ from itertools import islice
 import pandas as pd
 from torch import Generator
 
-from benchmark.analysis.frames import scores_of
-from benchmark.analysis.verdicts import verdict_on
-from benchmark.config.experiments import TIMINGS, Experiment, on_trial
+from benchmark.config.experiments import TIMINGS, Experiment
 from benchmark.config.options import Options
+from benchmark.config.rows import refuse_unknown_settings, rows_of
 from benchmark.contracts import Evaluation, Task
 from benchmark.errors import UserError
-from benchmark.execution.attempts import tables_of
 from benchmark.paths import BUDGETS
-from benchmark.planning.data import StoredData
-from benchmark.planning.rows import manifest_of, refuse_unknown_settings, rows_of
-from benchmark.rendering.figures import figure_files
-from benchmark.rendering.results import results_of
-from benchmark.running.building import build
-from benchmark.running.referee import Referee
+from benchmark.report.analysis.frames import scores_of
+from benchmark.report.analysis.verdicts import verdict_on
+from benchmark.report.figures.drawing import figure_files
+from benchmark.report.results import results_of
+from benchmark.runner.attempts import scores_of as scored
 from benchmark.store import records
+from benchmark.store.data import StoredData
+from benchmark.store.manifests import Manifest
 from benchmark.store.runs import Run
+from benchmark.train.building import build
+from benchmark.train.referee import Referee
 
 NAME = "table"
 BRIEF = {"steps": 2, "scores": 1, "horizon": 10, "generated": True}  # those that the task has
@@ -51,13 +52,17 @@ def check_the_papers_values_name_its_variants(spec: Experiment) -> None:
 
 
 def check_its_files_can_be_made_from_runs_of_two_steps(spec: Experiment) -> None:
-    with tempfile.TemporaryDirectory() as folder, on_trial(NAME, spec):
-        manifest = manifest_of(NAME, Options(seeds=1)).within(folder)
+    with tempfile.TemporaryDirectory() as folder:
+        rows = rows_of(spec, Options(seeds=1))
+        manifest = Manifest(
+            experiment=NAME, budget="standard", rows=rows, planned_spec=spec, home=folder
+        )
         made, data = [], StoredData()
         for row in manifest.rows:
             brief = {k: BRIEF.get(k, value) for k, value in row.cell.task_settings.items()}
             brief |= {k: min(brief[k], most) for k, most in AT_MOST.items() if k in brief}
             row.cell = data.attached(row.cell.but(task_settings=brief))
+            row.records = [(row.cell.key, folder)]
             made.append(rehearsed(Run(cell=row.cell, seed=0, origin=folder)))
             records.write(made[-1])
         assert_shows_what_is_recorded(spec, made)
@@ -104,7 +109,7 @@ def rehearsed(run: Run) -> records.Record:
         referee.advance()
     facts = {"status": "finished", "training_seconds": referee.training_seconds}
     facts["training_seconds_by_step"] = referee.seconds_by_step
-    return records.Record(run, facts, tables_of(referee))
+    return records.Record(run, facts, scored(referee)["tables"])
 
 
 def keep_one_of_each_condition(task: Task) -> None:

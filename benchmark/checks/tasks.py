@@ -6,11 +6,11 @@ from torch import Tensor
 from baselines.cnp import CNP, CNPSettings
 from benchmark.contracts import Task
 from benchmark.errors import warn
-from benchmark.execution.scales import problem_of_scale
-from benchmark.running.scoring import Scorer
-from benchmark.running.seeding import generator
-from benchmark.running.soundness import BatchInspector, checked
-from benchmark.running.training import Trainer
+from benchmark.runner.scales import problem_of_scale
+from benchmark.score.supervised import Scorer
+from benchmark.train.data_checks import BatchInspector, checked
+from benchmark.train.seeding import generator
+from benchmark.train.supervised import Trainer
 
 BATCHES = 50
 
@@ -56,9 +56,16 @@ def check_it_draws_only_from_the_generators_that_it_is_given(task: Task) -> None
     assert not any(map(torch.equal, first, other)), "two seeds give the same data"
 
 
+def check_training_reads_none_of_its_scoring_settings(task: Task) -> None:
+    blank = type(task)(task.settings.model_copy(update=dict.fromkeys(task.scoring_settings)))
+    first, second = (each.sampler(generator("batches"))().target for each in (task, blank))
+    is_equal = torch.equal(first.pairs.nan_to_num(), second.pairs.nan_to_num())
+    assert is_equal, "its batches depend on one of its `scoring_settings`"
+
+
 def check_a_cnp_can_be_trained_and_scored_on_it(task: Task) -> None:
     trainer = Trainer(task, CNP, CNPSettings(), (type(task).__name__, 0))
-    scorer = Scorer(task, trainer.method, trainer.stream, task.split)
+    scorer = Scorer(task, trainer.method, trainer.stream)
     values = [trainer.update().item(), *(row["value"] for row in scorer.scores(limit=2))]
     scorer.example()
     assert len(values) > 1, "it has no evaluations"

@@ -8,19 +8,19 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, get_type_hints
 
 from benchmark.errors import UserError, choose, warn
-from benchmark.paths import ADDED_NAMES, file_in, folders_of
+from benchmark.keys import reads
+from benchmark.keys.modules import OVERRIDING
+from benchmark.paths import file_in, folders_of
 
 if TYPE_CHECKING:
     from benchmark.contracts import Settings
 
 TASKS, METHODS, AGENTS = "benchmark.tasks", "baselines", "baselines.rl"
-YIELDING = {"precision"}  # every method has it, but a task that has one too keeps the name
 
 
 def task_names() -> list[str]:
@@ -54,44 +54,35 @@ def task_class(name: str) -> Any:
     """The class of a task: a `Task` or an `RLTask`."""
     from benchmark.contracts import Problem
 
-    return _defined_in(f"{TASKS}.{choose('task', name, task_names())}", Problem)
+    return _defined_in(TASKS, choose("task", name, task_names()), Problem)
 
 
-@cache
 def package_for(task: str) -> str:
     """Where the methods that can do a task are."""
-    from benchmark.rl_contracts import RLTask
-
-    return AGENTS if issubclass(task_class(task), RLTask) else METHODS
+    return task_class(task).task_kind.methods
 
 
-def is_rl(task: str) -> bool:
-    return package_for(task) == AGENTS
-
-
-def has_form_for(task: str, method: str) -> bool:
-    return method in method_names(package_for(task))
-
-
-def missing_form(package: str, method: str) -> str | None:
-    if method in method_names(package):
+def missing_form(task: str, method: str) -> str | None:
+    """Why a method cannot do this kind of task, if it cannot."""
+    kind = task_class(task).task_kind
+    if method in (names := method_names(kind.methods)):
         return None
-    kind = "reinforcement learning" if package == AGENTS else "supervised tasks"
-    return f"{method} has no form for {kind}. These do: {', '.join(method_names(package))}."
+    return f"{method} has no form for {kind.name}. These do: {', '.join(names)}."
 
 
 def method_class(name: str, task: str | None = None) -> Any:
     """The class of a method: a `Method`, or on an RL task an `Agent`."""
-    return class_in(package_for(task) if task else METHODS, choose("method", name, method_names()))
+    name = choose("method", name, method_names(None if task else METHODS))
+    if task and (problem := missing_form(task, name)):
+        raise UserError(problem)
+    return class_in(package_for(task) if task else METHODS, name)
 
 
 @cache
 def class_in(package: str, name: str) -> Any:
     from benchmark.contracts import Learner
 
-    if problem := missing_form(package, name):
-        raise UserError(problem)
-    return _defined_in(f"{package}.{name}", Learner)
+    return _defined_in(package, name, Learner)
 
 
 def settings_class(owner: type, expert: str | None = None) -> "type[Settings]":
@@ -115,7 +106,7 @@ def can_be_expert(name: str) -> bool:
 def setting_names(task: str, method: str, expert: str | None = None) -> list[str]:
     of_method = settings_class(method_class(method, task), expert).model_fields
     of_task = settings_class(task_class(task)).model_fields
-    if shared := sorted(of_method.keys() & of_task.keys() - YIELDING):
+    if shared := sorted(of_method.keys() & of_task.keys() - {"precision"}):  # a task's wins
         raise UserError(f"{method} and {task} both have a setting {shared[0]!r}; rename one.")
     return list(of_method | of_task)
 
@@ -140,15 +131,10 @@ def _joined(model: Any, expert: str) -> Any:
 
 def names_in(package: str, suffix: str, form: str = r"(?a)[a-zA-Z]\w*") -> list[str]:
     """The names of a package's files and of its plug-ins."""
-    found: dict[str, Path] = {}
-    for path in (path for folder in folders_of(package) for path in folder.glob(f"[!_.]*{suffix}")):
-        if not re.fullmatch(form, path.stem):
-            warn(f"{path} is left out: name it with letters, digits and underscores.")
-        elif path.stem in found and path.stem in ADDED_NAMES:
-            warn(f"{path} takes the place of npsuite's own {path.stem}. Rename it to have both.")
-        elif found.setdefault(path.stem, path) != path:
-            warn(f"{path} is left out: npsuite has its own {path.stem}, so rename it.")
-    return sorted(found)
+    paths = [path for folder in folders_of(package) for path in folder.glob(f"[!_.]*{suffix}")]
+    for path in (path for path in paths if not re.fullmatch(form, path.stem)):
+        warn(f"{path} is left out: name it with letters, digits and underscores.")
+    return sorted({path.stem for path in paths if re.fullmatch(form, path.stem)})
 
 
 @cache
@@ -156,33 +142,32 @@ def _modules_in(package: str) -> list[str]:
     return names_in(package, ".py")
 
 
-class EarlierPlugins:
-    """An import finder for the names that a plug-in keeps although we have them too."""
-
-    @staticmethod
-    def find_spec(module: str, *_: Any) -> ModuleSpec | None:
-        package, _dot, name = module.rpartition(".")
-        path = (
-            name in ADDED_NAMES and package in (METHODS, AGENTS) and file_in(package, f"{name}.py")
-        )
-        return importlib.util.spec_from_file_location(module, path) if path else None
+def module_of(package: str, name: str) -> str:
+    """The module of a task or a method. A built-in that is overridden can still be imported."""
+    own, built_in = (folder / f"{name}.py" for folder in folders_of(package))
+    is_taken = built_in.exists() or built_in.with_suffix("").is_dir()
+    return f"{package}.{name}{OVERRIDING * (own.is_file() and is_taken)}"
 
 
-def admit_plugins() -> None:
-    """Let what lies in the folders of `plugins/` be imported as a part of our packages."""
-    if EarlierPlugins not in sys.meta_path:
-        sys.meta_path.insert(0, EarlierPlugins)
+def imported(name: str, path: Path | None = None) -> ModuleType:
+    """A module, by its name or from a file. The folders of `plugins/` are parts of our packages."""
     for package in (TASKS, METHODS, AGENTS):
         places = importlib.import_module(package).__path__
-        places.extend(str(each) for each in folders_of(package)[1:] if str(each) not in places)
+        if (own := str(folders_of(package)[0])) not in places:
+            places.append(own)
+    reads.watch([name])
+    if not path:
+        return importlib.import_module(name)
+    spec: Any = importlib.util.spec_from_file_location(name, path)
+    sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(sys.modules[name])
+    return sys.modules[name]
 
 
-def _defined_in(module: str, base: type) -> Any:
-    admit_plugins()
-    package, _, name = module.rpartition(".")
-    path = file_in(package, f"{name}.py")
+def _defined_in(package: str, name: str, base: type) -> Any:
+    module, path = module_of(package, name), file_in(package, f"{name}.py")
     with blaming(path):
-        return only_class_in(importlib.import_module(module), base)
+        return only_class_in(imported(module, path if module.endswith(OVERRIDING) else None), base)
 
 
 def only_class_in(module: ModuleType, base: type | tuple[type, ...]) -> Any:

@@ -6,7 +6,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from benchmark.config.reader import laid_over, with_valid_keys
 from benchmark.config.validation import validated
-from benchmark.tabular import FOLDS
+from benchmark.tasks.tabular import FOLDS
 
 TASK = "own_table"
 NEURAL = ["cnp", "anp", "tnp"]

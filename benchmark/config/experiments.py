@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -10,6 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator, model_validator
 
 from benchmark.config import catalog, comparisons, sweeps
+from benchmark.config.cells import MAX_SEEDS
 from benchmark.config.claims import Claim
 from benchmark.config.layers import Layered, MethodName
 from benchmark.config.reader import with_valid_keys
@@ -25,7 +25,7 @@ MOST_TIMES_THE_STEPS = 1000
 NAME = r"[^\W_][\w-]*"
 EVERYTHING, TUNE = "all", "tune"
 TIMINGS = ("training_seconds", "seconds_per_step", "time_ratio", "seconds_per_prediction")
-RESERVED = (EVERYTHING, "help", "train", "train_seeds", "headlines")  # by rules and outputs
+RESERVED = (EVERYTHING, "help", "train", "score", "headlines")  # by rules and outputs
 OWN_HEADINGS = ("Variant", "Method", "95% interval", "Paper", "Seeds")
 ROW_FIELDS = ("variant", "method", "task", "budget")
 OF_ALL_EXPERIMENTS = {
@@ -132,7 +132,7 @@ class Experiment(Layered, BaseModel):
     methods: list[MethodName] = Field(min_length=1)
     only: dict[str, list[str]] = {}
     """The variants that a method is confined to."""
-    seeds: int = Field(ge=1, le=1000)
+    seeds: int = Field(ge=1, le=MAX_SEEDS)
     fewer_seeds: dict[str, PositiveInt] = {}
     """The seeds of those tasks, by variant, that do not get so many."""
     method_seeds: dict[str, PositiveInt] = {}
@@ -157,7 +157,7 @@ class Experiment(Layered, BaseModel):
     """Numbers of first steps. If given, scores are their averages over each of these."""
     columns: list[Column] = Field(min_length=1)
     figure: FigureKind | None = None
-    """The module of `benchmark.rendering` that draws it."""
+    """The module of `benchmark.report.figures` that draws it."""
     panels: list[Panel] = []
     paper: list[PaperValue] = []
     paper_effort: dict[str, Effort] = {}
@@ -316,8 +316,10 @@ class Experiment(Layered, BaseModel):
         """The multiple of the budget's steps that each variant has."""
         return {f"{times}×": times for times in self.times_the_steps}
 
-    def seeds_of(self, variant: str) -> int:
-        return self.fewer_seeds.get(variant, self.seeds)
+    def seeds_of(self, variant: str, method: str = "") -> int:
+        return min(
+            self.fewer_seeds.get(variant, self.seeds), self.method_seeds.get(method, MAX_SEEDS)
+        )
 
     def reading_of(self, variant: str) -> str:
         if len(self.readings) == 1:
@@ -344,9 +346,6 @@ class Experiment(Layered, BaseModel):
         return not self.metrics.isdisjoint(TIMINGS)
 
 
-_on_trial: dict[str, Experiment] = {}
-
-
 def experiment_files() -> list[str]:
     return catalog.names_in(EXPERIMENTS, ".yaml", NAME)
 
@@ -366,7 +365,7 @@ def is_sound(name: str) -> bool:
 
 
 def experiment(name: str) -> Experiment:
-    return _on_trial.get(name) or _experiment_at(path_of(name))
+    return _experiment_at(path := path_of(name), path.stat().st_ctime_ns)
 
 
 def path_of(name: str) -> Path:
@@ -383,17 +382,9 @@ def experiment_in(path: Path) -> Experiment:
     return spec
 
 
-_experiment_at = cache(experiment_in)
-
-
-@contextmanager
-def on_trial(name: str, spec: Experiment) -> Iterator[None]:
-    """Let a name stand for an experiment whose file may lie anywhere, while it is checked."""
-    _on_trial[name] = spec
-    try:
-        yield
-    finally:
-        del _on_trial[name]
+@cache
+def _experiment_at(path: Path, *_version: int) -> Experiment:
+    return experiment_in(path)
 
 
 def targets() -> dict[str, list[str]]:

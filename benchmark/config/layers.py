@@ -62,13 +62,16 @@ def as_layer(given: Any) -> Layer:
     return {method: dict(values) for method, values in layer.items() if values}
 
 
-def for_method(
-    layer: Layer, method: str, names: list[str], expert: str | None = None
-) -> dict[str, Any]:
-    """What a layer gives to a method whose settings, with its task's, have these names."""
-    found = among(layer.get(ALL, {}), names)
-    for owner in filter(None, (expert, method)):
-        found |= with_valid_keys(f"setting of {owner}", layer.get(owner), names)
+def merged(layers: Iterable[Layer], owners: list[str | None], names: list[str]) -> dict[str, Any]:
+    """What some layers give to one method, whose settings and its task's have these names.
+
+    A later layer wins. Within a layer, `all` comes first and then each of the `owners`.
+    """
+    found: dict[str, Any] = {}
+    for layer in layers:
+        found |= among(layer.get(ALL, {}), names)
+        for owner in filter(None, owners):
+            found |= with_valid_keys(f"setting of {owner}", layer.get(owner), names)
     return found
 
 

@@ -4,7 +4,7 @@ import ast
 
 from benchmark.config import catalog
 from benchmark.config.experiments import ACTIONS, experiment, targets
-from benchmark.config.protocols import protocol
+from benchmark.config.task_files import task_file
 from benchmark.errors import choose
 from benchmark.paths import file_in
 
@@ -31,7 +31,7 @@ def full_listing() -> str:
 def settings_listing(name: str) -> str:
     name = choose("task or method", name, catalog.task_names() + catalog.method_names())
     if name in catalog.task_names():
-        readings = {key: reading.says for key, reading in protocol(name).readings.items()}
+        readings = {key: reading.says for key, reading in task_file(name).readings.items()}
         of_readings = [section("Readings", readings)] if readings else []
         return "\n\n".join([settings_of(name, catalog.task_class(name)), *of_readings])
     return "\n\n".join(

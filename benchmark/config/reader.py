@@ -1,37 +1,17 @@
 """The one reader of what users write in YAML: experiments, task files, config files and --set."""
 
-import re
+import io
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-import yaml
+from ruamel import yaml
 
 from benchmark.errors import UserError, choose, letters
 
 MAX_BYTES = 1_000_000
 MAX_VALUES = 100_000  # with every alias written out
 MAX_DEPTH = 30
-MERGE = "tag:yaml.org,2002:merge"
-
-
-class Loader(yaml.SafeLoader):
-    """Reads keys as the text that was typed, 010 as ten, and 1:30 as text."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        self.flatten_mapping(node)
-        return {key.value: self.construct_object(value, deep) for key, value in node.value}
-
-    def construct_number(self, node: yaml.ScalarNode) -> Any:
-        if ":" in node.value:
-            return node.value
-        if re.fullmatch(r"[-+]?\d+", node.value):
-            return int(node.value)
-        return yaml.SafeLoader.yaml_constructors[node.tag](self, node)
-
-
-for number in ("int", "float"):
-    Loader.add_constructor(f"tag:yaml.org,2002:{number}", Loader.construct_number)
 
 
 def read(path: Path) -> Any:
@@ -44,52 +24,49 @@ def read(path: Path) -> Any:
 def parse(content: str | bytes, source: str) -> Any:
     if len(content) > MAX_BYTES:
         raise UserError(f"{source} is larger than the limit of {MAX_BYTES:,} bytes.")
+    loader = yaml.YAML(typ="safe", pure=True)
     try:
-        loader = Loader(content)
-        if (root := loader.get_single_node()) is None:
-            return None
-        _check_structure(root, source)
-        return loader.construct_document(root)
+        root = loader.compose(content)
+        return root and loader.constructor.construct_document(_checked(root, source))
     except RecursionError:
         raise UserError(f"{source} is nested more than {MAX_DEPTH} deep.") from None
-    except yaml.reader.ReaderError as error:
-        raise UserError(f"{source} is not UTF-8 text: see position {error.position}.") from None
-    except yaml.MarkedYAMLError as error:
+    except yaml.error.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}," if error.problem_mark else ""
         cause = ", ".join(filter(None, [error.context, error.problem]))
         raise UserError(f"{source}{line} is not valid YAML: {cause}.") from None
-    except ValueError as error:
-        raise UserError(f"{source} is not valid YAML: {error}.") from None
+    except (yaml.YAMLError, ValueError) as error:
+        raise UserError(f"{source} is not valid YAML: {str(error).splitlines()[0]}.") from None
 
 
-def _check_structure(root: yaml.Node, source: str) -> None:
-    """Refuse a repeated key, and aliases that would unfold into something enormous."""
-    waiting = [(root, 0)]
-    for _ in range(MAX_VALUES):
-        if not waiting:
-            return
-        node, depth = waiting.pop()
+def as_yaml(content: Any) -> str:
+    writer, text = yaml.YAML(typ="safe", pure=True), io.StringIO()
+    writer.representer.sort_base_mapping_type_on_output = False
+    writer.dump(content, text)
+    return text.getvalue()
+
+
+def _checked(root: yaml.Node, source: str) -> yaml.Node:
+    """Make each key the text that was typed. Refuse a repeated one, and aliases that explode."""
+    nodes = [(root, 0)]
+    for node, depth in nodes:
         if depth > MAX_DEPTH:
             raise UserError(f"{source} is nested more than {MAX_DEPTH} deep.")
+        if len(nodes) > MAX_VALUES:
+            raise UserError(f"{source} holds more than {MAX_VALUES:,} values, with its aliases.")
         if isinstance(node, yaml.SequenceNode):
-            waiting += [(item, depth + 1) for item in node.value]
+            nodes += [(item, depth + 1) for item in node.value]
         elif isinstance(node, yaml.MappingNode):
-            _check_keys([key for key, _ in node.value if key.tag != MERGE], source)
-            waiting += [(value, depth + 1) for _, value in node.value]
-        if len(waiting) > MAX_VALUES:
-            break
-    raise UserError(f"{source} holds more than {MAX_VALUES:,} values, counting its aliases.")
-
-
-def _check_keys(keys: list[yaml.Node], source: str) -> None:
-    seen = set()
-    for key in keys:
-        place = f"{source}, line {key.start_mark.line + 1},"
-        if not isinstance(key, yaml.ScalarNode):
-            raise UserError(f"{place} has a key that is not a name.")
-        if key.value in seen:
-            raise UserError(f"{place} gives {key.value!r} twice.")
-        seen.add(key.value)
+            nodes += [(value, depth + 1) for _, value in node.value]
+            seen = set()
+            for key in (key for key, _ in node.value if key.value != "<<"):
+                place = f"{source}, line {key.start_mark.line + 1},"
+                if not isinstance(key, yaml.ScalarNode):
+                    raise UserError(f"{place} has a key that is not a name.")
+                if key.value in seen:
+                    raise UserError(f"{place} gives {key.value!r} twice.")
+                seen.add(key.value)
+                key.tag = "tag:yaml.org,2002:str"
+    return root
 
 
 def with_valid_keys(kind: str, given: Any, valid: Collection[str]) -> dict[str, Any]:

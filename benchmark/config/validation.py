@@ -50,6 +50,7 @@ def _with_inherited(
         return values
     name = f"{str(base).removesuffix('.yaml')}.yaml"
     places = [folder / name for folder in (path.parent, shipped) if folder]
+    places.sort(key=path.__eq__)  # a plug-in may extend the built-in that it overrides
     if not (original := next(filter(Path.is_file, places), None)):
         raise UserError(f"{path} extends {base!r}, and there is no such file.")
     inherited = _with_inherited(original, keys, shipped, (*heirs, path))
@@ -89,5 +90,5 @@ def _as_number(value: Any) -> Any:
     if isinstance(value, bool):
         return str(value).lower()  # pydantic would take true for 1
     if isinstance(value, str) and re.fullmatch(r"\d+\.?\d*[eE][-+]?\d+", value):
-        return float(value)  # YAML reads 1e4 as text
+        return float(value)  # Snakemake passes 1e4 on as text
     return value

@@ -13,11 +13,11 @@ from benchmark.contracts import Points
 from benchmark.errors import UserError
 from benchmark.models import marginals
 from benchmark.models.model import Model
-from benchmark.running.point_scores import mean_of
-from benchmark.running.seeding import testing
-from benchmark.tabular.columns import Array
-from benchmark.tabular.groups import Indices
-from benchmark.tabular.splits import SLOTS_TOGETHER, alike_in_size, side_by_side
+from benchmark.score.point_scores import mean_of
+from benchmark.tasks.tabular.columns import Array
+from benchmark.tasks.tabular.groups import Indices
+from benchmark.tasks.tabular.splits import SLOTS_TOGETHER, alike_in_size, side_by_side
+from benchmark.train.seeding import testing
 
 SUMMARIES = ("mean", "sd", "q05", "q95")
 

@@ -15,10 +15,10 @@ from benchmark.models import filling, model_files
 from benchmark.models.forecasts import Forecast, ScaledForecast
 from benchmark.models.model import Model
 from benchmark.models.model_files import Description
-from benchmark.running.process import plain_torch
-from benchmark.tabular import files
-from benchmark.tabular.cells import parsed, refuse_first
-from benchmark.tabular.columns import Scaling, means_and_sds
+from benchmark.tasks.tabular import files
+from benchmark.tasks.tabular.cells import parsed, refuse_first
+from benchmark.tasks.tabular.columns import Scaling, means_and_sds
+from benchmark.train.process import plain_torch
 
 FAR, UNRESOLVED = 10, 1e6  # in sds from the mean of training
 
@@ -42,6 +42,7 @@ class FittedModel:
         return model_files.as_bytes(self.description, self.learner.method, self.prior.method)
 
     def save(self, path: str | Path) -> None:
+        model_files.refuse_to_replace(Path(path))
         write_atomically({Path(path): self.as_bytes()})
 
     def fill(self, frame: pd.DataFrame) -> pd.DataFrame:
@@ -106,11 +107,7 @@ def from_bytes(content: bytes, source: object) -> FittedModel:
 
 
 def from_file(path: Path) -> FittedModel:
-    if not path.is_file():
-        raise UserError(f"There is no file {path}.")
-    if path.stat().st_size > model_files.MAX_BYTES:
-        raise UserError(f"{path} is larger than any model: over {model_files.MAX_BYTES:,} bytes.")
-    return from_bytes(path.read_bytes(), path)
+    return from_bytes(model_files.content_of(path), path)
 
 
 def refuse_unless_frame(frame: Any) -> None:

@@ -9,16 +9,16 @@ from tqdm import tqdm
 from benchmark.config import catalog
 from benchmark.config.cells import Cell
 from benchmark.config.comparisons import TASK
-from benchmark.config.resolving import resolve, settings_classes
+from benchmark.config.settings import resolve, settings_classes
 from benchmark.errors import UserError
 from benchmark.models import model_files
 from benchmark.models.fitted import FittedModel, from_bytes, refuse_unless_frame
 from benchmark.models.model_files import Description, Recipe
-from benchmark.running.process import plain_torch
-from benchmark.running.referee import Referee
-from benchmark.tabular.columns import Roles
-from benchmark.tabular.groups import Groups
 from benchmark.tasks.own_table import Division, OwnTable, OwnTableSettings
+from benchmark.tasks.tabular.columns import Roles
+from benchmark.tasks.tabular.groups import Groups
+from benchmark.train.process import plain_torch
+from benchmark.train.referee import Referee
 
 PRIOR = "blind"
 
@@ -60,7 +60,7 @@ def fitted_to(groups: Groups, cell: Cell, seed: int) -> FittedModel:
         rows_seen=learner.task.settings.rows_seen,
         learner=Recipe(method=cell.method, settings=cell.method_settings),
         prior=Recipe(method=PRIOR, settings=blind.method_settings),
-    )
+    ).with_todays_code()
     methods: list[Any] = [learner.trainer.method, prior.trainer.method]
     return from_bytes(model_files.as_bytes(description, *methods), "The model")
 

@@ -15,9 +15,9 @@ from benchmark.contracts import Points
 from benchmark.errors import UserError
 from benchmark.models import marginals
 from benchmark.models.inputs import Array, as_batch, as_rows, finite
-from benchmark.running.batching import concatenated
-from benchmark.running.process import plain_torch
-from benchmark.running.seeding import global_stream
+from benchmark.score.batching import concatenated
+from benchmark.train.process import plain_torch
+from benchmark.train.seeding import global_stream
 
 if TYPE_CHECKING:
     from benchmark.models.model import Model

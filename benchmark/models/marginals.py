@@ -6,7 +6,7 @@ from collections.abc import Callable
 from torch import Tensor
 from torch.distributions import Distribution
 
-from benchmark.running.point_scores import log_prob, marginal_cdf
+from benchmark.score.point_scores import log_prob, marginal_cdf
 
 BISECTIONS = 50
 

@@ -9,15 +9,18 @@ from torch import Tensor
 from torch.distributions import Distribution
 
 from benchmark.config.cells import Cell, assignments
+from benchmark.config.settings import resolve_stored
 from benchmark.contracts import Method, Points, Prediction, Shapes
 from benchmark.errors import UserError
 from benchmark.models import marginals
 from benchmark.models.forecasts import Forecast, Question
 from benchmark.models.inputs import as_batch, as_rows, check_range, finite, hidden
-from benchmark.running.batching import POINTS_PER_CALL, concatenated
-from benchmark.running.building import build, task_of
-from benchmark.running.process import plain_torch
-from benchmark.running.seeding import generator, global_stream, testing
+from benchmark.score.batching import POINTS_PER_CALL
+from benchmark.store.finding import code_changes, in_words
+from benchmark.train.building import build, task_of
+from benchmark.train.process import plain_torch
+from benchmark.train.seeding import generator, global_stream, testing
+from benchmark.train.supervised import concatenated
 
 MAX_CONTEXT, MAX_TARGETS = 1_000_000, 10_000_000
 EXAMPLES = 128
@@ -29,8 +32,6 @@ class Model:
     """The PyTorch module, in evaluation mode, for batches of tasks and for `diagnose`."""
     shapes: Shapes
     stream: tuple[str, int]
-    older_code: bool = False
-    """Whether it was trained by code that behaved differently from today's."""
     cell: Cell | None = None
     examples: Points | None = field(default=None, repr=False)
     """Contexts like those of training. They give its range of values, and its prior."""
@@ -47,7 +48,7 @@ class Model:
         if not self.cell:
             return super().__reduce_ex__(protocol)
         weights = self.method.state_dict()
-        return restored, (self.cell, self.stream[1], weights, self.older_code, self.examples)
+        return restored, (self.cell, self.stream[1], weights, self.examples)
 
     @property
     def largest_context(self) -> int:
@@ -103,13 +104,13 @@ class Model:
             yield prediction
 
 
-def restored(
-    cell: Cell, seed: int, weights: dict[str, Tensor], older_code: bool, examples: Points | None
-) -> Model:
+def restored(cell: Cell, seed: int, weights: dict[str, Tensor], examples: Points | None) -> Model:
     with plain_torch():
+        if changes := code_changes(cell.code, resolve_stored(cell).code, {}):
+            raise UserError(f"Since {cell.label} was trained, {in_words(changes)}.")
         (task, method_class, settings), stream = build(cell), (cell.task, seed)
         method = with_weights(method_class, settings, task.shapes, weights, stream)
-        return Model(method, task.shapes, stream, older_code, cell, examples)
+        return Model(method, task.shapes, stream, cell, examples)
 
 
 def with_weights(

@@ -11,15 +11,15 @@ from typing import Any
 import torch
 from gymnasium.envs.classic_control import AcrobotEnv
 
-from benchmark.config.resolving import resolve
+from benchmark.config.rows import cell_in
+from benchmark.config.settings import resolve
 from benchmark.contracts import Batch
-from benchmark.planning.rows import cell_in
-from benchmark.running.building import build
-from benchmark.running.seeding import generator
-from benchmark.running.training import Trainer, unpadded
 from benchmark.speed.floor import over_floor
 from benchmark.speed.timing import Result, Work, duration, faster, side_by_side, skipped
 from benchmark.tasks.acrobot import EPISODE_STEPS, TRAINING_EPISODES, Acrobot, AcrobotSettings
+from benchmark.train.building import build
+from benchmark.train.seeding import generator
+from benchmark.train.supervised import Trainer, unpadded
 
 WIDE_ENCODER = {"encoder_width": 128, "encoder_depth": 3, "latent_size": 32}
 

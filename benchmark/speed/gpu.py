@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from benchmark.config.cells import Cell
-from benchmark.config.resolving import resolve
-from benchmark.running.referee import Referee
-from benchmark.running.rl.training import RLTrainer
-from benchmark.running.training import Trainer
+from benchmark.config.settings import resolve
 from benchmark.speed.timing import ROUNDS, Result, faster, side_by_side
+from benchmark.train.referee import Referee
+from benchmark.train.rl import RLTrainer
+from benchmark.train.supervised import Trainer
 
 TARGETS = {1: 8, 10: 30}  # by the number of seeds
 

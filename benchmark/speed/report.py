@@ -7,10 +7,10 @@ import torch
 from tabulate import tabulate
 from tqdm import tqdm
 
-from benchmark.execution.hardware import require
-from benchmark.execution.provenance import hardware
-from benchmark.running import process
+from benchmark.runner.hardware import require
+from benchmark.runner.provenance import hardware
 from benchmark.speed import cpu, gpu, rl
+from benchmark.train import process
 
 
 def report(device: str) -> str:

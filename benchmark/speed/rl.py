@@ -8,12 +8,12 @@ import numpy as np
 import torch
 
 from baselines.rl.cores.sac import SAC
-from benchmark.config.resolving import resolve
+from benchmark.config.settings import resolve
 from benchmark.rl_contracts import Transitions
-from benchmark.running.building import build, task_of
-from benchmark.running.rl.training import RLTrainer
 from benchmark.speed.floor import over_floor
 from benchmark.speed.timing import Result, duration, faster, side_by_side
+from benchmark.train.building import build, task_of
+from benchmark.train.rl import RLTrainer
 
 BARE = {"cheetah": "HalfCheetah-v5", "humanoid": "Humanoid-v5"}
 BARE_STEPS = 500

@@ -1,1 +1,1 @@
-"""Which record stands for a run: keys, records, weights, replay and publishing."""
+"""Records, weights and checkpoints, and the rule that says which are up to date."""

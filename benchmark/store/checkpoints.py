@@ -1,4 +1,4 @@
-"""Unfinished runs and final weights on disk. They live apart from records and are never shipped."""
+"""Checkpoints and final weights. Each is a PyTorch archive, with a note that is plain JSON."""
 
 import io
 import pickle
@@ -6,25 +6,31 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-import torch
-
 from benchmark.errors import UserError, refuse_newer
 from benchmark.files import write_atomically
+from benchmark.store.notes import Note
 
-FORMAT = 1
+FORMAT = 2
+NOTE = "archive/note.json"
 
 
 class DamagedCheckpointError(UserError):
     pass
 
 
-def save(path: Path, state: dict[str, Any]) -> None:
+def save(path: Path, state: dict[str, Any], note: Note) -> None:
+    import torch  # the Snakefile reads notes, and does without it
+
     content = io.BytesIO()
-    torch.save({"format": FORMAT, **state}, content)
+    torch.save(state | {"format": FORMAT}, content)
+    with zipfile.ZipFile(content, "a") as archive:
+        archive.writestr(NOTE, note.model_dump_json())
     write_atomically({path: content.getvalue()})
 
 
 def load(path: Path) -> dict[str, Any]:
+    import torch
+
     try:
         with zipfile.ZipFile(path) as archive:
             if entry := archive.testzip():  # torch.load would accept flipped bits
@@ -38,6 +44,16 @@ def load(path: Path) -> dict[str, Any]:
         RuntimeError,
         ValueError,
     ) as error:
-        raise DamagedCheckpointError(f"The checkpoint {path} is damaged.") from error
+        raise DamagedCheckpointError(f"{path} is damaged.") from error
     refuse_newer(path, version, FORMAT)
     return state
+
+
+def note_at(path: Path) -> Note | None:
+    """A file's note, or None if it is of format 1."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            text = NOTE in archive.namelist() and archive.read(NOTE)
+        return Note.model_validate_json(text).model_copy(update={"path": path}) if text else None
+    except (zipfile.BadZipFile, ValueError) as error:
+        raise DamagedCheckpointError(f"{path} is damaged.") from error

@@ -1,72 +1,20 @@
-"""A manifest: the rows of one table, and the runs behind each. It is kept as TARGET.runs.json."""
+"""A manifest: the rows of one table, and the record behind each run. It is TARGET.runs.json."""
 
 import json
 from pathlib import Path
-from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, SkipValidation
 
-from benchmark.config.cells import Cell, assignments
-from benchmark.config.experiments import experiment, experiment_names
+from benchmark.config.cells import Row
+from benchmark.config.experiments import FOLDER, Experiment, experiment, experiment_names
 from benchmark.errors import UserError, refuse_newer, warn
 from benchmark.paths import FIGURES, PUBLISHED, RESULTS
+from benchmark.store import migrations
+from benchmark.store.finding import Store
 from benchmark.store.runs import OWN, Run, folder_of
 
-FORMAT = 2
+FORMAT = 3
 SUFFIX = ".runs.json"
-
-
-class StandIn(BaseModel):
-    """Records that are used for some of a row's seeds, and have another key or origin."""
-
-    cell: Cell
-    seeds: list[int]
-    origin: str
-
-
-class Row(BaseModel):
-    variant: str
-    cell: Cell
-    custom: dict[str, Any]
-    """The settings that the config key `settings` changed."""
-    singled_out: dict[str, Any] = {}
-    """The settings that a YAML file gives to this method and not to its rivals."""
-    needs: str = ""
-    """What is missing, if it cannot be run."""
-    stand_ins: list[StandIn] = []
-
-    def run(self, seed: int) -> Run:
-        for stand_in in self.stand_ins:
-            if seed in stand_in.seeds:
-                return Run(cell=stand_in.cell, seed=seed, origin=stand_in.origin)
-        return Run(cell=self.cell, seed=seed)
-
-    def use(self, runs: list[Run]) -> None:
-        """Take these runs for their seeds, and the row's own for any other seed."""
-        groups: dict[tuple[str, str], StandIn] = {}
-        for run in runs:
-            if (place := (run.origin, run.cell.key)) != (OWN, self.cell.key):
-                group = StandIn(cell=run.cell, seeds=[], origin=run.origin)
-                groups.setdefault(place, group).seeds.append(run.seed)
-        self.stand_ins = list(groups.values())
-
-    @property
-    def place(self) -> tuple[str, str]:
-        """Its variant and method, which no other row of its table has."""
-        return self.variant, self.cell.method
-
-    @property
-    def status(self) -> str:
-        return f"not run: needs {self.needs}" if self.needs else ""
-
-    @property
-    def departures(self) -> list[str]:
-        """The settings in which it departs from its rivals, or from the experiment."""
-        return assignments(self.singled_out | self.custom)
-
-    @property
-    def label(self) -> str:
-        return self.cell.label + (f" ({', '.join(self.departures)})" if self.departures else "")
 
 
 class Manifest(BaseModel):
@@ -75,22 +23,30 @@ class Manifest(BaseModel):
     format: int = FORMAT
     experiment: str
     budget: str
-    seeds: int
-    fewer_seeds: dict[str, int] = {}
-    method_seeds: dict[str, int] = {}
     rows: list[Row] = Field(alias="entries")
-    rendering: str
-    """The hash of the experiment's file and of the code that presents it."""
+    overrides: list[str] = []
+    """The plug-ins that it uses in place of built-ins."""
+    rendering: str = ""
+    """The hash of the experiment's file, and of the code that presents it."""
+    planned_spec: SkipValidation[Experiment | None] = Field(None, exclude=True)
+    """The file as it was when the rows were made, so that no later edit mislabels them."""
     home: str | None = Field(None, exclude=True)
     """The origin of all its records, if they are published with it. None then counts as reused."""
 
+    @property
+    def spec(self) -> Experiment:
+        return self.planned_spec or experiment(self.experiment)
+
+    @property
+    def seeds(self) -> int:
+        return max(len(row.seeds) for row in self.rows)
+
     def seeds_of(self, variant: str, method: str) -> int:
-        limits = (self.seeds, self.fewer_seeds.get(variant), self.method_seeds.get(method))
-        return min(filter(None, limits))
+        return next(len(row.seeds) for row in self.rows if row.place == (variant, method))
 
     def runs_of(self, row: Row) -> list[Run]:
-        runs = [] if row.needs else [row.run(seed) for seed in range(self.seeds_of(*row.place))]
-        return [run.within(self.home) for run in runs] if self.home else runs
+        found = [] if row.needs else zip(row.seeds, row.records, strict=True)
+        return [Run(row.cell, seed, key, self.home or origin) for seed, (key, origin) in found]
 
     @property
     def runs(self) -> list[Run]:
@@ -100,8 +56,13 @@ class Manifest(BaseModel):
     def subjects(self) -> list[str]:
         """The names of all that it shows and that may have a source to cite."""
         cells = [row.cell for row in self.rows if not row.needs]
-        used = [name for c in cells for name in (c.task, c.method, c.settings.get("expert", ""))]
-        return [self.experiment, experiment(self.experiment).group, *filter(None, used)]
+        return [self.experiment, self.spec.group, *(n for c in cells for n in (c.task, *c.methods))]
+
+    @property
+    def is_own(self) -> bool:
+        """Whether the experiment's file, or the table of data behind it, is the user's."""
+        is_plugin = self.spec.path != FOLDER / f"{self.experiment}.yaml"
+        return is_plugin or any(row.cell.settings.get("table_file") for row in self.rows)
 
     @property
     def is_on_validation(self) -> bool:
@@ -110,14 +71,26 @@ class Manifest(BaseModel):
     def reused_in(self, row: Row) -> list[Run]:
         return [] if self.home else [run for run in self.runs_of(row) if run.origin != OWN]
 
-    def within(self, home: str) -> "Manifest":
-        return self.model_copy(update={"home": home})
+    def but(self, **fields: object) -> "Manifest":
+        return self.model_copy(update=fields)
+
+    def located(self, store: Store) -> "Manifest":
+        """The manifest with each run's record: the one that is up to date, or the one to make."""
+        rows = []
+        for row in self.rows:
+            runs = [] if row.needs else [store.run_for(row.cell, seed) for seed in row.seeds]
+            rows.append(row.model_copy(update={"records": [(r.key, r.origin) for r in runs]}))
+        found = self.but(rows=rows)
+        # Machines differ in speed, so a timed table comes from one origin.
+        is_timed = self.planned_spec and self.planned_spec.timed
+        return (
+            self.located(Store()) if is_timed and len({r.origin for r in found.runs}) > 1 else found
+        )
 
     def as_json(self) -> str:
-        content = self.model_dump(mode="json", by_alias=True)
-        for row in content["entries"] if self.home else []:
-            for stand_in in row["stand_ins"]:
-                stand_in["origin"] = OWN  # a colleague's path is nothing to publish
+        content = self.model_dump(mode="json", by_alias=True, exclude_none=True)
+        for row in content["entries"] if self.home else []:  # a colleague's path is not published
+            row["records"] = [(key, OWN) for key, _ in row["records"]]
         return json.dumps(content, indent=1, ensure_ascii=False) + "\n"
 
 
@@ -125,10 +98,8 @@ def read(path: Path) -> Manifest:
     try:
         content = json.loads(path.read_bytes())
         refuse_newer(path, content["format"], FORMAT)
-        for row in content["entries"] if content["format"] == 1 else []:
-            if shipped := row.get("shipped"):
-                seeds = row["reused_seeds"]
-                row["stand_ins"] = [StandIn(cell=shipped, seeds=seeds, origin=PUBLISHED)]
+        if content["format"] < FORMAT:
+            content = migrations.upgraded_manifest(content)
         return Manifest.model_validate(content | {"format": FORMAT})
     except (KeyError, TypeError, ValueError) as error:
         raise UserError(f"{path} is damaged. Restore it from a sound copy.") from error
@@ -136,7 +107,7 @@ def read(path: Path) -> Manifest:
 
 def published_in(origin: str) -> list[Manifest]:
     paths = sorted(folder_of(origin, PUBLISHED).glob(f"*{SUFFIX}"))
-    return [read(path).within(origin) for path in paths]
+    return [read(path).but(home=origin) for path in paths]
 
 
 def still_defined(manifests: list[Manifest]) -> list[Manifest]:

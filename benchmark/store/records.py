@@ -5,18 +5,21 @@ import hashlib
 import io
 import json
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from benchmark.config.sources import digest
+from benchmark.config.cells import Cell
 from benchmark.errors import UserError, refuse_newer
 from benchmark.files import write_atomically
+from benchmark.keys.modules import digest
+from benchmark.spreadsheets import escaped, unescaped
 from benchmark.store.runs import Run
 
-FORMAT = 1
-METRICS, EXAMPLE, REPLAY = "metrics.csv", "example.csv", "replay.json"
-BY_TASK = "by_task.csv"
+FORMAT = 2
+METRICS, EXAMPLE, BY_TASK = "metrics.csv", "example.csv", "by_task.csv"
 TRAINING_LOSS = "training_loss"
 
 
@@ -30,26 +33,11 @@ class Record:
     facts: dict[str, Any]
     """Outcome and provenance, as docs/records.md lists them."""
     tables: dict[str, str]
-    """CSV text by file name."""
-    trace: str | None = None
-    """The JSON of its replay trace, if it keeps one."""
-
-    @property
-    def device(self) -> str:
-        return self.facts.get("hardware", {}).get("device", "cpu")
-
-    @property
-    def other_files(self) -> dict[str, str]:
-        """The text of each file beside record.json, by name."""
-        return self.tables | ({REPLAY: self.trace} if self.trace else {})
-
-    def stored_trace(self) -> str | None:
-        """Its own trace, or else the one that its cell's seeds share."""
-        shared = self.run.shared_trace_path
-        return self.trace or (shared.read_text("utf-8") if shared.exists() else None)
+    """The text of each file beside record.json, by name."""
 
     def __str__(self) -> str:
         lines = [f"{self.run}: {self.facts['status']}, in {self.run.record_path.parent}"]
+        lines += ["  Kept after an edit, on the user's word."] * ("kept" in self.facts)
         rows = rows_of(self.tables[METRICS])
         last_step = rows[0]["step"]
         for row in rows:
@@ -64,10 +52,11 @@ class Record:
 
 def write(record: Record) -> None:
     """Write a record's files. record.json comes last, so a folder without one holds no result."""
-    path, others = record.run.record_path, record.other_files
+    path, others = record.run.record_path, record.tables
     content = {
         "format": FORMAT,
-        **record.run.model_dump(include={"cell", "seed"}),
+        "cell": record.run.cell.model_dump(exclude_none=True),
+        "seed": record.run.seed,
         **record.facts,
         "files": {name: _checksum(text) for name, text in others.items()},
     }
@@ -85,23 +74,36 @@ def read(run: Run) -> Record:
 
 
 def read_at(path: Path, origin: str) -> Record:
-    try:
+    with _naming_damage(path):
+        facts = header_at(path)
+        tables = {name: path.with_name(name).read_text("utf-8") for name in facts["files"]}
+        for name, checksum in facts.pop("files").items():
+            if _checksum(tables[name]) != checksum:
+                raise ValueError(f"{name} has changed")
+    key = path.parent.name.partition("-")[2]
+    return Record(Run(Cell(**facts.pop("cell")), facts.pop("seed"), key, origin), facts, tables)
+
+
+def header_at(path: Path) -> dict[str, Any]:
+    """The fields of a record.json."""
+    with _naming_damage(path):
         content = json.loads(path.read_bytes())
         refuse_newer(path, content["format"], FORMAT)
         if content.pop("checksum") != digest(content):
             raise ValueError("record.json has changed")
-        tables = {name: path.with_name(name).read_text("utf-8") for name in content["files"]}
-        for name, checksum in content.pop("files").items():
-            if _checksum(tables[name]) != checksum:
-                raise ValueError(f"{name} has changed")
-        run = Run(cell=content.pop("cell"), seed=content.pop("seed"), origin=origin)
-        if not path.parent.match(run.name):
-            raise ValueError(f"it belongs to {run.name}")
+        name = "{task}/{method}/seed{seed}-*".format(**content["cell"], seed=content["seed"])
+        if not path.parent.match(name):
+            raise ValueError(f"it belongs in {name}")
+    del content["format"]
+    return content
+
+
+@contextmanager
+def _naming_damage(path: Path) -> Iterator[None]:
+    try:
+        yield
     except (FileNotFoundError, KeyError, TypeError, ValueError) as error:
         raise DamagedRecordError(f"The record in {path.parent} is damaged ({error}).") from error
-    del content["format"]
-    trace = tables.pop(REPLAY, None)
-    return Record(run, content, tables, trace)
 
 
 def as_csv(rows: list[dict[str, Any]]) -> str:
@@ -109,12 +111,13 @@ def as_csv(rows: list[dict[str, Any]]) -> str:
     columns = list(dict.fromkeys(name for row in rows for name in row))
     writer = csv.DictWriter(text, columns, lineterminator="\n")
     writer.writeheader()
-    writer.writerows(rows)
+    writer.writerows({name: escaped(cell) for name, cell in row.items()} for row in rows)
     return text.getvalue()
 
 
 def rows_of(text: str) -> list[dict[str, str]]:
-    return list(csv.DictReader(io.StringIO(text)))
+    rows = csv.DictReader(io.StringIO(text))
+    return [{name: unescaped(cell) for name, cell in row.items()} for row in rows]
 
 
 def conditions_of(row: dict[str, Any]) -> dict[str, Any]:

@@ -1,10 +1,10 @@
 """A run, and where its files are."""
 
 from pathlib import Path
-
-from pydantic import BaseModel, ConfigDict
+from typing import NamedTuple
 
 from benchmark.config.cells import Cell
+from benchmark.errors import UserError
 from benchmark.paths import PUBLISHED, RESULTS, SHIPPED
 
 OWN = ""
@@ -15,52 +15,47 @@ def folder_of(origin: str, budget: str) -> Path:
     return {OWN: RESULTS / budget, PUBLISHED: SHIPPED}.get(origin) or Path(origin)
 
 
-class Run(BaseModel):
-    model_config = ConfigDict(frozen=True)
+def origin_at(place: str, budget: str) -> str:
+    """The origin that `reuse` names: a working folder, its `results/`, or a folder of `runs/`."""
+    if place == PUBLISHED:
+        if not (SHIPPED / "runs").is_dir():
+            raise UserError(f"This copy of npsuite has no shipped records in {SHIPPED}.")
+        return PUBLISHED
+    given = Path(place).expanduser()
+    for folder in (given / budget, given / RESULTS / budget, given):
+        if (folder / "runs").is_dir():
+            return f"./{folder}" if str(folder) == PUBLISHED else str(folder)
+    raise UserError(
+        f"reuse names {place!r}, which holds no records of the {budget} budget.\n"
+        "Give `published`, or folders such as ../lab/results, separated by commas."
+    )
 
+
+class Run(NamedTuple):
     cell: Cell
     seed: int
+    key: str = ""
+    """That in the names of its files, if it is not the cell's."""
     origin: str = OWN
     """Whose record it is: the user's own, "published" for a shipped one, or else a folder's."""
 
     def __str__(self) -> str:
         return f"{self.cell.task} {self.cell.method} seed {self.seed}"
 
-    def within(self, origin: str) -> "Run":
-        return self.model_copy(update={"origin": origin})
-
     @property
     def name(self) -> str:
-        return f"{self.cell.task}/{self.cell.method}/seed{self.seed}-{self.cell.key}"
+        return f"{self.cell.task}/{self.cell.method}/seed{self.seed}-{self.key or self.cell.key}"
 
-    @property
-    def folder(self) -> Path:
-        return folder_of(self.origin, self.cell.budget)
+    def path(self, subfolder: str, suffix: str = "") -> Path:
+        return folder_of(self.origin, self.cell.budget) / subfolder / f"{self.name}{suffix}"
 
     @property
     def record_path(self) -> Path:
-        return self.folder / "runs" / self.name / "record.json"
-
-    @property
-    def shared_trace_path(self) -> Path:
-        """The replay trace of all of its cell's seeds, for records that keep none themselves."""
-        return self.record_path.parents[1] / f"replay-{self.cell.key}.json"
-
-    @property
-    def weights_path(self) -> Path:
-        return self.folder / "weights" / f"{self.name}.pt"
-
-    @property
-    def by_task_path(self) -> Path:
-        """Its scores for each held-out task. They can be megabytes, so they are never shipped."""
-        return self.folder / "by_task" / f"{self.name}.csv"
+        return self.path("runs", "/record.json")
 
     def scratch_path(self, suffix: str) -> Path:
-        return self.folder / "checkpoints" / f"{self.name}.{suffix}"
-
-    @property
-    def log_path(self) -> Path:
-        return self.folder / "logs" / f"{self.name}.log"
+        """A checkpoint, a lock or a note of progress. Runs that train alike share them."""
+        return Run(self.cell, self.seed, self.cell.training_key).path("checkpoints", f".{suffix}")
 
     @property
     def command(self) -> str:

@@ -8,11 +8,11 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from benchmark.config.experiments import experiment
 from benchmark.errors import UserError, refuse_newer, warn
 from benchmark.paths import PUBLISHED
-from benchmark.store import checkpoints, records
+from benchmark.store import checkpoints, finding, records
 from benchmark.store.manifests import Manifest, published_in, still_defined
+from benchmark.store.notes import Note
 from benchmark.store.runs import Run
 
 FORMAT = 1
@@ -20,12 +20,12 @@ SUFFIX = ".safetensors"
 
 
 def path_of(run: Run) -> Path:
-    return run.weights_path.with_suffix(SUFFIX)
+    return run.path("weights", SUFFIX)
 
 
 def runs_that_ship(manifest: Manifest) -> Iterator[Run]:
     """The first seed of each row, if the experiment ships its weights."""
-    if experiment(manifest.experiment).ships_weights:
+    if manifest.spec.ships_weights:
         for row in manifest.rows:
             yield from (run for run in manifest.runs_of(row)[:1] if run.cell.method != "oracle")
 
@@ -34,13 +34,13 @@ def files_of(manifest: Manifest, home: str) -> dict[Path, bytes]:
     """The weights of a table's runs as they would be at an origin."""
     found = {}
     for run in runs_that_ship(manifest):
-        if run.weights_path.exists():
-            found[path_of(run.within(home))] = as_bytes(
-                checkpoints.load(run.weights_path)["method"]
-            )
+        destination = path_of(run._replace(origin=home))
+        trained = not run.origin and finding.find_weights(run.cell, run.seed)
+        if trained and (weights := checkpoints.load(trained.path)["method"]) is not None:
+            found[destination] = as_bytes(weights)
         elif path_of(run).exists():
-            found[path_of(run.within(home))] = path_of(run).read_bytes()
-        elif not path_of(run.within(home)).exists():
+            found[destination] = path_of(run).read_bytes()
+        elif not destination.exists():
             warn(f"{run} has no weights here, so none are published.")
     return found
 
@@ -59,16 +59,9 @@ def load(path: Path) -> dict[str, Tensor]:
         raise UserError(f"{path} is damaged. Install npsuite again.") from error
 
 
-def shipped(task: str, method: str, budget: str, seed: int) -> Iterator[records.Record]:
-    """The records of such runs whose weights are shipped."""
+def shipped(wanted: Run) -> Iterator[Note]:
+    """The notes of the shipped weights of this task, method, budget and seed."""
     for manifest in still_defined(published_in(PUBLISHED)):
-        for run in runs_that_ship(manifest):
-            cell = run.cell
-            is_meant = (cell.task, cell.method, cell.budget, run.seed) == (
-                task,
-                method,
-                budget,
-                seed,
-            )
-            if is_meant and path_of(run).exists():
-                yield records.read(run)
+        for run in runs_that_ship(manifest) if manifest.budget == wanted.cell.budget else []:
+            if str(run) == str(wanted) and path_of(run).exists():
+                yield Note(**records.header_at(run.record_path), path=path_of(run), is_scored=False)

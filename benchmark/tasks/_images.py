@@ -12,7 +12,7 @@ from torch import Generator, Tensor
 from torch.nn.functional import interpolate
 
 from benchmark.contracts import Batch, Evaluation, Points, Shapes, Task, TaskSettings
-from benchmark.datasets.store import Dataset
+from benchmark.tasks.datasets.store import Dataset
 
 HELD_TOGETHER = 250  # images of one evaluation, which bounds memory
 GENERATED_IMAGES = 32  # at most
@@ -62,6 +62,10 @@ class ImageCompletion(Task):
     settings: ImageSettings
     dataset: ClassVar[Dataset]
     scores_context = True  # both papers score every pixel
+    scoring_settings = (
+        *Task.scoring_settings,
+        *("test_images", "test_contexts", "test_orders", "example_images", "example_contexts"),
+    )
 
     def __init__(self, settings: ImageSettings) -> None:
         super().__init__(settings)
@@ -89,11 +93,17 @@ class ImageCompletion(Task):
             self.dataset.prepare(download)
 
     def data_digest(self) -> str | None:
+        return self.digest_of("training", "validation", "test")
+
+    def training_digest(self) -> str | None:
+        return self.digest_of("training")
+
+    def digest_of(self, *splits: str) -> str | None:
         if self.settings.generated:
             return None
         digest = hashlib.sha256()
-        for images in self.splits.values():
-            digest.update(images.numpy().data)
+        for split in splits:
+            digest.update(self.splits[split].numpy().data)
         return digest.hexdigest()[:16]
 
     def images(self, split: str, generator: Generator) -> Tensor:

@@ -49,6 +49,7 @@ class AcrobotSettings(TaskSettings):
 
 class Acrobot(Task):
     settings: AcrobotSettings
+    scoring_settings = (*Task.scoring_settings, "test_tasks", "test_contexts")
     shapes = Shapes(x=7, y=6)
     scores_context = True  # the paper scores "all transitions"
 

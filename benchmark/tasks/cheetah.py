@@ -26,6 +26,6 @@ class Cheetah(LocomotionTask):
         return torch.stack([self.schedule(of_task, generator) for of_task in aims])
 
     def environment(self) -> "Env[Any, Any]":
-        from benchmark.environments.locomotion import CheetahEnv
+        from benchmark.tasks.environments.locomotion import CheetahEnv
 
         return CheetahEnv(self.settings.horizon, self.settings.shows_aim)

@@ -106,6 +106,7 @@ class Curves(Evaluation):
 
 class GPCurves(Task):
     settings: GPCurvesSettings
+    scoring_settings = (*Task.scoring_settings, "tests", "test_tasks", "searches", "search_steps")
     shapes = Shapes(x=1, y=1)
     scores_context = False
 

@@ -28,6 +28,6 @@ class Humanoid(LocomotionTask):
         return torch.stack([self.schedule(aims, generator) for aims in torch.view_as_real(goals)])
 
     def environment(self) -> "Env[Any, Any]":
-        from benchmark.environments.locomotion import SlimHumanoidEnv
+        from benchmark.tasks.environments.locomotion import SlimHumanoidEnv
 
         return SlimHumanoidEnv(self.settings.horizon, self.settings.shows_aim)

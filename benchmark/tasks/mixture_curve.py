@@ -39,6 +39,7 @@ def component(x: Tensor, is_cosine: Tensor) -> Normal:
 
 class MixtureCurve(Task):
     settings: MixtureCurveSettings
+    scoring_settings = (*Task.scoring_settings, "test_tasks")
     shapes = Shapes(x=1, y=1)
     scores_context = False
 

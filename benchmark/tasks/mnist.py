@@ -2,8 +2,8 @@
 
 from typing import ClassVar
 
-from benchmark.datasets.mnist import MNIST
 from benchmark.tasks._images import ImageCompletion, ImageSettings
+from benchmark.tasks.datasets.mnist import MNIST
 
 
 class DigitSettings(ImageSettings):

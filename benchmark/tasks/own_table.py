@@ -14,10 +14,10 @@ from torch import Generator, Tensor
 from benchmark.contracts import Batch, Evaluation, Points, Shapes, Task, TaskSettings
 from benchmark.errors import UserError
 from benchmark.paths import EXAMPLE_TABLE
-from benchmark.tabular import FOLDS
-from benchmark.tabular.columns import Roles, scaled
-from benchmark.tabular.groups import Groups, Indices, groups_in
-from benchmark.tabular.splits import Rows, alike_in_size
+from benchmark.tasks.tabular import FOLDS
+from benchmark.tasks.tabular.columns import Roles, scaled
+from benchmark.tasks.tabular.groups import Groups, Indices, groups_in
+from benchmark.tasks.tabular.splits import Rows, alike_in_size
 
 VALIDATION_SHARE, FEWEST_VALIDATED = 0.15, 2
 STOPPING_TASKS = 128  # splits of the validation groups, each of which is used again if they are few

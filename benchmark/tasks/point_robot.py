@@ -37,18 +37,18 @@ class PointRobot(RLTask):
         return goals_on(GAPS, self.settings.ood_tasks, generator), self.settings.ood_episodes
 
     def environment(self) -> "Env[Any, Any]":
-        from benchmark.environments.point_robot import PointRobotEnv
+        from benchmark.tasks.environments.point_robot import PointRobotEnv
 
         return PointRobotEnv(self.settings.horizon)
 
     def environments(self) -> Environments:
-        from benchmark.environments.point_robot import PointRobots
+        from benchmark.tasks.environments.point_robot import PointRobots
 
         return PointRobots()
 
     def oracle(self, tasks: Tensor) -> Policy:
         """Full speed along each axis is as near to the goal as can be, at every step."""
-        from benchmark.environments.point_robot import SPEED
+        from benchmark.tasks.environments.point_robot import SPEED
 
         return lambda state: (tasks.unsqueeze(1).to(state) - state) / SPEED
 

@@ -1,13 +1,16 @@
 """What the workflow prints when it ends."""
 
 import sys
+from pathlib import Path
 
 from benchmark.store.manifests import output_paths
 from benchmark.workflow.wiring import Wiring
 
 
 def print_results(wiring: Wiring) -> None:
-    for name in wiring.suited(wiring.named):
+    if not (wiring.shown or "tune" in wiring.words):
+        return
+    for name in wiring.plan.suited(wiring.named):
         paths = output_paths(name, wiring.options.budget)
         print("", paths[".md"].read_text("utf-8"), *paths.values(), sep="\n")
     if "claims" in wiring.words:
@@ -15,22 +18,18 @@ def print_results(wiring: Wiring) -> None:
         print("", table, wiring.results / "claims.csv", sep="\n")
     if "report" in wiring.words:
         print("", wiring.results / "report.html", sep="\n")
-    problems = [each for name in wiring.named for each in wiring.plan.missing_data.get(name, [])]
-    for problem in dict.fromkeys(problems):
+    for problem in dict.fromkeys(wiring.plan.missing_data.values()):
         print(f"\nSome rows were not run. {problem}", file=sys.stderr)
-    for name in wiring.named:
-        if name in wiring.plan.unsuited:
-            print(f"\nLeft out of {name}: {wiring.plan.unsuited[name]}", file=sys.stderr)
-    if "tune" in wiring.words:
-        for problem in wiring.plan.missing_data.get("tune", []):
-            print(f"\nOne task was not tuned. {problem}", file=sys.stderr)
+    for name, problem in wiring.plan.unsuited.items():
+        print(f"\nLeft out of {name}: {problem}", file=sys.stderr)
 
 
 def print_failures(wiring: Wiring) -> None:
-    """Repeat the errors that this invocation's jobs left in their logs."""
-    for log in sorted((wiring.results / "logs").rglob("*.log")):
-        text = log.read_text("utf-8", "replace") if log.stat().st_mtime > wiring.started else ""
+    """Repeat the errors that this call's jobs left in their logs."""
+    for log in sorted(Path(log) for job in wiring.workflow.dag.needrun_jobs() for log in job.log):
+        is_new = log.exists() and log.stat().st_mtime > wiring.started
+        text = log.read_text("utf-8", "replace").strip() if is_new else ""
         if "Traceback" in text:
             print(f"{log}\n{text.splitlines()[-1]}\n", file=sys.stderr)
         elif "npsuite: " in text:
-            print(f"{log}\n{text[text.rindex('npsuite: ') :]}", file=sys.stderr)
+            print(f"{log}\n{text[text.rindex('npsuite: ') :]}\n", file=sys.stderr)

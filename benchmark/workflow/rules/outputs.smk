@@ -9,49 +9,41 @@ for name in wiring.experiments:
             wiring.render_inputs(name),
         output:
             [
-                report(path, category=name) if path.endswith(SHOWN) else path
+                update(report(path, category=name) if path.endswith(SHOWN) else path)
                 for path in wiring.outputs(name)
             ],
         log:
             f"{wiring.results}/logs/{name}.log",
         localrule: True
-        params:
-            experiment=name,
         run:
-            shell("{wiring.job:q} render {params.experiment:q} &> {log:q}")
+            launch(log, "render", str(input[0]))
 
 
-# These two name no output, so they are always made afresh: which files they draw on can change.
-rule claims:
-    input:
-        wiring.report_inputs,
-    log:
-        f"{wiring.results}/logs/claims.log",
-    localrule: True
-    run:
-        shell("{wiring.job:q} claims {wiring.reported_on:q} &> {log:q}")
+# The rest are actions, and are always carried out: which files they draw on can change.
+for name in ("claims", "report"):
 
-
-rule report_page:
-    name:
-        "report"
-    input:
-        wiring.report_inputs,
-    log:
-        f"{wiring.results}/logs/report.log",
-    localrule: True
-    run:
-        shell("{wiring.job:q} report {wiring.reported_on:q} &> {log:q}")
+    rule:
+        name:
+            name
+        input:
+            wiring.shown_files,
+        log:
+            f"{wiring.results}/logs/{name}.log",
+        localrule: True
+        params:
+            with_report=name == "report",
+        run:
+            launch(log, "claims", wiring.shown_manifests, params.with_report)
 
 
 rule verify:
     input:
-        wiring.verifying_inputs,
+        wiring.shown_files,
     log:
         f"{wiring.results}/logs/verify.log",
     localrule: True
     run:
-        shell("{wiring.job:q} verify 2>&1 | tee {log:q}")
+        launch(log, "verify", wiring.options, echo=True)
 
 
 rule tune:
@@ -61,7 +53,7 @@ rule tune:
         f"{wiring.results}/logs/tune.log",
     localrule: True
     run:
-        shell("{wiring.job:q} tune 2>&1 | tee {log:q}")
+        launch(log, "tune", wiring.manifest("tune"), echo=True)
 
 
 rule publish:
@@ -71,4 +63,4 @@ rule publish:
         f"{wiring.results}/logs/publish.log",
     localrule: True
     run:
-        shell("{wiring.job:q} publish {wiring.to_publish:q} 2>&1 | tee {log:q}")
+        launch(log, "publish", wiring.to_publish, wiring.options.prune, echo=True)

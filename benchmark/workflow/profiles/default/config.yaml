@@ -6,3 +6,4 @@ rerun-triggers: mtime # paths already carry a hash of the settings and the sourc
 ignore-incomplete: true
 nolock: true
 force-use-threads: true # each rule starts its own process, so Snakemake need not start another
+scheduler: greedy # the jobs are alike, so a solver would gain nothing

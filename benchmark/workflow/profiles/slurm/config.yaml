@@ -10,3 +10,4 @@ rerun-triggers: mtime
 ignore-incomplete: true
 nolock: true
 force-use-threads: true
+scheduler: greedy

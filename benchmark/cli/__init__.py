@@ -1,0 +1,5 @@
+"""The `npsuite` command."""
+
+from benchmark.cli.app import main
+
+__all__ = ["main"]

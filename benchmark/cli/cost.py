@@ -1,0 +1,167 @@
+"""`npsuite cost`: what a target's missing runs will cost, from timing a little of each kind."""
+
+import math
+import multiprocessing
+import textwrap
+import time
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+
+from tabulate import tabulate
+from tqdm import tqdm
+
+from baselines.oracle import Oracle
+from benchmark.config.cells import Cell, assignments
+from benchmark.config.experiments import wanted_for
+from benchmark.config.options import Options
+from benchmark.contracts import Evaluation
+from benchmark.runner.provenance import peak_memory_mb
+from benchmark.score.batching import chunks
+from benchmark.score.rl import RLScorer
+from benchmark.score.search import regrets
+from benchmark.score.supervised import Scorer
+from benchmark.store.runs import Run
+from benchmark.train import process
+from benchmark.train.referee import Referee
+from benchmark.train.rl import RLTrainer
+from benchmark.train.seeding import generator
+from benchmark.train.supervised import Trainer
+from benchmark.workflow.plan import make_plan
+
+WARM_UP_UPDATES = 2
+TIMED_UPDATES = 10  # at least: their context sizes differ, and so do their costs
+TIMED_SECONDS = 1.0
+TIMED_EVALUATIONS = 40
+TIMED_JOINTLY, TIMED_TASKS = 6, 16
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    memory_mb: int
+
+
+def missing_runs(target: str, options: Options) -> list[Run]:
+    plan = make_plan(options, wanted_for(target)).without_obstacles()
+    for problem in dict.fromkeys(plan.missing_data.values()):
+        print(f"Left out: {problem.splitlines()[0]}")
+    return [run for run in plan.runs if not run.record_path.exists()]
+
+
+def report(runs: list[Run]) -> str:
+    if not runs:
+        return "0 runs are missing: there is nothing to train."
+    kinds = Counter(kind_of(run.cell) for run in runs)
+    cells = {kind_of(run.cell): run.cell for run in runs}
+    rows = []
+    for kind, number in tqdm(kinds.items(), "Timing", disable=None, leave=False):
+        cost = in_a_fresh_process(cells[kind])
+        rows.append((textwrap.fill(kind, 60), number, number * cost.seconds / 3600, cost.memory_mb))
+    _, _, hours, memory = zip(*rows, strict=True)
+    rows.append(("total", len(runs), sum(hours), max(memory)))
+    return tabulate(rows, ["", "runs", "core-hours", "peak MB a job"], floatfmt=".3f")
+
+
+def kind_of(cell: Cell) -> str:
+    """A name for the cells that cost the same, as they differ only in learning rates."""
+    changes = {
+        name: value for name, value in cell.changes.items() if name not in ("lr", "inner_lr")
+    }
+    return " ".join([cell.task, cell.method, *assignments(changes)])
+
+
+def in_a_fresh_process(cell: Cell) -> Cost:
+    """The cost of a cell, with the start-up time and the memory of a job."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(probe, cell).result()
+
+
+def probe(cell: Cell) -> Cost:
+    process.configure()
+    referee = Referee.of(cell.but(split="validation"), seed=0)
+    trainer, scorer = referee.trainer, referee.scorer
+    start_up, times = time.process_time(), 1 + len(trainer.scored_steps)
+    if isinstance(trainer, RLTrainer):
+        training = trainer.steps and trainer.steps * seconds_per_environment_step(trainer)
+    else:
+        training = trainer.steps and trainer.steps * seconds_per_update(trainer, TIMED_UPDATES)
+    if isinstance(scorer, RLScorer):
+        scoring = times * seconds_of(scorer.scores) + seconds_of(scorer.last_scores)
+    else:
+        scoring = scoring_seconds(scorer, times) + joint_seconds(scorer) + search_seconds(scorer)
+    return Cost(start_up + training + scoring, peak_memory_mb())
+
+
+def seconds_of(work: Callable[[], object]) -> float:
+    started = time.process_time()
+    work()
+    return time.process_time() - started
+
+
+def seconds_per_environment_step(trainer: RLTrainer) -> float:
+    """Training time per step, from the second iteration: the first may also fill the buffers."""
+    trainer.collect()
+    before = trainer.simulator.steps
+    collecting = seconds_of(trainer.collect)
+    updates = trainer.method.updates
+    updating = updates * seconds_per_update(trainer, min(updates, TIMED_UPDATES))
+    return (collecting + updating) / (trainer.simulator.steps - before)
+
+
+def seconds_per_update(trainer: Trainer | RLTrainer, at_least: int) -> float:
+    for _ in range(min(WARM_UP_UPDATES, at_least - 1)):
+        trainer.update()
+    started = time.process_time()
+    updates = 0
+    while updates < at_least or time.process_time() - started < TIMED_SECONDS:
+        trainer.update()
+        updates += 1
+    return (time.process_time() - started) / updates
+
+
+def scoring_seconds(scorer: Scorer, times: int) -> float:
+    """Make all the evaluations, score the first chunk of tasks of a few, and scale up."""
+    started = time.process_time()
+    count = sum(1 for _ in scorer.evaluations())
+    making = time.process_time() - started
+    every = math.ceil(count / TIMED_EVALUATIONS)
+    timed = islice(scorer.evaluations(), 0, None, every)
+    seconds = 0.0
+    for evaluation in timed:
+        # An oracle is given whole evaluations.
+        first = slice(None) if isinstance(scorer.method, Oracle) else chunks(evaluation.points)[0]
+        groups = None if evaluation.groups is None else evaluation.groups[first]
+        part = replace(evaluation, points=evaluation.points[first], groups=groups)
+        scorer.score(part)  # imports what scoring needs
+        earlier, last = (seconds_of(partial(scorer.score, part, is_last=b)) for b in (False, True))
+        seconds += ((times - 1) * earlier + last) * len(evaluation.points.x) / len(part.points.x)
+    return making + seconds * count / math.ceil(count / every)
+
+
+def joint_seconds(scorer: Scorer) -> float:
+    """Time the joint score on a few tasks of the first evaluations, and scale up."""
+    wanted: dict[int, int] = {}
+    first: list[tuple[Evaluation, int]] = []
+    for place, each in enumerate(scorer.noting_first_tasks(scorer.evaluations(), wanted)):
+        if wanted[place] and len(first) < TIMED_JOINTLY:
+            first.append((each, min(wanted[place], TIMED_TASKS)))
+    if not first or "log_likelihood" not in scorer.score(first[0][0])[0].values:
+        return 0
+    seconds = sum(
+        seconds_of(partial(scorer.predictor.joint_log_likelihoods, *each)) for each in first
+    )
+    return seconds * sum(wanted.values()) / sum(tasks for _, tasks in first)
+
+
+def search_seconds(scorer: Scorer) -> float:
+    """Time the search of the first objectives, and scale up."""
+    started, objectives = time.process_time(), scorer.task.objectives(generator("cost"))
+    if scorer.predictor.is_oracle or not (first := next(objectives, None)):
+        return 0
+    count = 1 + sum(1 for _ in objectives)
+    making = time.process_time() - started
+    return making + count * seconds_of(partial(regrets, scorer.predictor, first))

@@ -1,1 +1,0 @@
-"""A file for each command of `npsuite`, and for each action of the workflow."""

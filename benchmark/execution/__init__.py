@@ -1,1 +1,0 @@
-"""How a run is carried out: locks, signals, checkpoints, progress and provenance."""

@@ -1,1 +1,0 @@
-"""From experiments and options to the runs that are wanted."""

@@ -1,1 +1,0 @@
-"""From summaries to tables and figures."""

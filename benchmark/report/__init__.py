@@ -1,0 +1,1 @@
+"""Tables, figures, verdicts and the report, made from records alone."""

@@ -1,0 +1,1 @@
+"""Carrying out runs: locks, signals, checkpoints, progress and provenance."""

@@ -1,1 +1,0 @@
-"""The referee of reinforcement learning: it steps the environments, counts, and scores."""

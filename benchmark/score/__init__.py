@@ -1,0 +1,1 @@
+"""Scoring, for each kind of task."""

@@ -1,0 +1,1 @@
+"""Training, for each kind of task."""

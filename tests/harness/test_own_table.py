@@ -1,0 +1,181 @@
+"""The protocol of a comparison on a user's table, and `npsuite compare`."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from scipy import stats
+from support import Checkout
+
+from benchmark.cli.own_experiments import free_name, write_experiment
+from benchmark.config.settings import resolve
+from benchmark.errors import UserError
+from benchmark.paths import EXAMPLE_TABLE
+from benchmark.report.analysis import held_out_groups
+from benchmark.report.comparisons import in_words
+from benchmark.score.tallies import rows_by_task
+from benchmark.train.building import task_of
+from benchmark.train.referee import Referee
+from benchmark.train.seeding import generator
+
+GAPMINDER = pd.read_csv(EXAMPLE_TABLE, sep="\t")
+NOISE = pd.concat(GAPMINDER.assign(country=GAPMINDER.country + copy) for copy in "abc")
+NOISE["lifeExp"] = np.random.default_rng(0).normal(size=len(NOISE))
+UNEXPLAINED = 0.82  # three standard errors below 1, for the 510 targets of a fold
+COLUMNS = ["--group", "country", "--x", "year", "--y", "lifeExp"]
+
+
+@pytest.fixture
+def cell_of(tmp_path):
+    def cell_of(table, method="cnp", budget="smoke", **settings):
+        path = tmp_path / f"{len(list(tmp_path.iterdir()))}.csv"
+        table.to_csv(path, index=False)
+        return resolve("own_table", method, budget, {"table_file": str(path), **settings})
+
+    return cell_of
+
+
+def scores_by_group(cell):
+    referee = Referee.of(cell, seed=0)
+    while not referee.trainer.finished:
+        referee.advance()
+    referee.metrics()
+    rows = pd.DataFrame(rows_by_task(referee.scorer.last)).dropna(subset="output")
+    return rows.set_index("held_out_task")[["mse", "crps", "log_likelihood"]].astype(float)
+
+
+def test_each_group_is_held_out_once_and_has_no_part_in_its_fold(cell_of):
+    held_out = []
+    for fold in range(1, 6):
+        task = task_of(cell_of(GAPMINDER, held_out_fold=fold))
+        names = [name for each in task.evaluations(generator("t")) for name in each.task_names]
+        stopping = {
+            n for each in task.stopping_evaluations(generator("t")) for n in each.task_names
+        }
+        training = GAPMINDER[~GAPMINDER.country.isin([*names, *stopping])]
+        assert stopping.isdisjoint(names)
+        assert len(stopping) == 17
+        assert task.outputs[0].mean == pytest.approx(training.lifeExp.mean())
+        held_out += names
+    assert sorted(held_out) == sorted(GAPMINDER.country.unique())
+
+
+@pytest.mark.parametrize("method", ["cnp", "mixed_model"])
+def test_a_held_out_groups_labels_change_no_other_groups_score(cell_of, method):
+    before = scores_by_group(cell_of(GAPMINDER, method))
+    changed = GAPMINDER.lifeExp.mask(GAPMINDER.country == before.index[0], 500)
+    after = scores_by_group(cell_of(GAPMINDER.assign(lifeExp=changed), method))
+    pd.testing.assert_frame_equal(after[1:], before[1:])
+    assert after.mse.iloc[0] != before.mse.iloc[0]
+
+
+@pytest.mark.parametrize("rows_seen", [128, 9])
+@pytest.mark.parametrize("forecasting", [False, True])
+def test_the_rows_of_one_year_stay_on_one_side(cell_of, forecasting, rows_seen):
+    ragged = pd.concat([GAPMINDER] * 3).sample(frac=0.7, random_state=0)
+    task = task_of(cell_of(ragged, forecasting=forecasting, rows_seen=rows_seen, batch_size=64))
+    batch = task.sampler(generator("t"))()
+    tests = [*task.evaluations(generator("t")), *task.stopping_evaluations(generator("t"))]
+    pairs = [(each.context, each.points[:, each.context_size :]) for each in tests]
+    is_earlier = []
+    for context, target in [(batch.context, batch.held_out), *pairs]:
+        assert context.slots <= rows_seen
+        for group in range(len(context.x)):
+            seen, asked = (
+                {*p.x[group][p.mask[group] > 0].flatten().tolist()} for p in (context, target)
+            )
+            assert seen.isdisjoint(asked)
+            is_earlier.append(max(seen) < min(asked))
+    assert all(is_earlier) == forecasting
+
+
+@pytest.mark.parametrize("method", ["tnp", "gp", "mixed_model", "context_mean"])
+def test_no_method_predicts_noise_even_if_every_row_is_there_twice(cell_of, method):
+    errors = scores_by_group(cell_of(pd.concat([NOISE] * 2), method, steps=150, lr=0.003)).mse
+    assert UNEXPLAINED < errors.mean() < 2
+
+
+def test_a_leak_would_be_seen_in_that_noise(cell_of):
+    leaky = pd.concat([NOISE, NOISE.assign(year=NOISE.year + 1e-6)])
+    assert scores_by_group(cell_of(leaky, "gp")).mse.mean() < UNEXPLAINED
+
+
+@pytest.mark.parametrize("method", ["cnp", "gp", "mixed_model"])
+def test_units_and_dates_change_no_score_but_by_their_scale(cell_of, method):
+    dates = pd.Timestamp("1952-07-01") + pd.to_timedelta(365 * (GAPMINDER.year - 1952), "D")
+    other = GAPMINDER.assign(lifeExp=GAPMINDER.lifeExp * 1e6 + 1e9, year=dates)
+    plain, scaled = (scores_by_group(cell_of(each, method)).mean() for each in (GAPMINDER, other))
+    expected = [plain.mse * 1e12, plain.crps * 1e6, plain.log_likelihood - np.log(1e6)]
+    assert scaled.tolist() == pytest.approx(expected, rel=1e-3)
+
+
+def test_a_category_is_an_indicator_for_each_level_of_training(cell_of):
+    task = task_of(
+        cell_of(GAPMINDER, x_columns=["year", "continent"], y_columns=["lifeExp", "pop"])
+    )
+    x = task.sampler(generator("t"))().target.x
+    assert (task.shapes.x, task.shapes.y) == (1 + len(task.inputs[1].levels), 2)
+    assert torch.equal(x[..., 1:].sum(dim=-1), torch.ones(x.shape[:2]))
+
+
+def test_intervals_and_paired_tests_are_across_groups():
+    rng = np.random.default_rng(0)
+    difficulty = rng.uniform(1, 9, 30)
+    errors = {
+        "gp": difficulty,
+        "cnp": difficulty + rng.normal(0.02, 0.3, 30),
+        "blind": difficulty + 0.2,
+    }
+    scores = pd.DataFrame(errors).melt(var_name="method", value_name="mse", ignore_index=False)
+    assert stats.ttest_rel(errors["gp"], errors["cnp"]).pvalue > 0.05
+    outcome = held_out_groups.outcome(scores.reset_index(names="group"))
+    assert {outcome.leader, *outcome.level} == {"gp", "cnp"}
+    assert "nothing shows that a neural method is needed" in " ".join(
+        in_words(outcome, {k: k for k in errors})
+    )
+    found = held_out_groups.described(pd.Series(difficulty), "mse")
+    expected = np.sqrt([difficulty.mean(), *stats.ttest_1samp(difficulty, 0).confidence_interval()])
+    assert [found["mean"], found["ci_low"], found["ci_high"]] == pytest.approx(expected)
+
+
+@pytest.mark.slow
+def test_compare_makes_a_table_and_a_figure_and_follows_the_data(folder):
+    table = GAPMINDER[: 12 * 20 + 1].replace({"Albania": "=$a_b & <b>"})
+    table.to_csv(name := "my data-2.csv", index=False)
+    home, options = Checkout(folder), ["--methods", "context_mean", "--budget", "smoke"]
+    output = home.npsuite("compare", name, *COLUMNS, *options)
+    assert "Each of 20 groups is held out once" in output
+    assert "Left out for having only one such value: 1." in output
+    summary = pd.read_csv("results/smoke/my_data-2.csv").set_index("metric")
+    by_group = pd.concat(map(pd.read_csv, folder.glob("results/smoke/runs/*/*/*/by_task.csv")))
+    assert summary["mean"]["rmse"] == pytest.approx(by_group.mse.mean() ** 0.5)
+    points = pd.read_csv("results/smoke/my_data-2.points.csv")
+    shown = points.merge(GAPMINDER, left_on=["group", "x"], right_on=["country", "year"])
+    assert len(shown) >= 48
+    assert shown.y.tolist() == shown.lifeExp.tolist()
+    assert (folder / "figures/smoke/my_data-2.pdf").exists()
+
+    table.assign(lifeExp=table.lifeExp + 1).to_csv(name, index=False)
+    status = home.npsuite("make", "my_data-2", "--dry-run", "--config", "budget=smoke")
+    assert len(re.findall("rule train:", status)) == 5
+
+
+def test_an_edited_comparison_is_never_replaced(folder):
+    first = {"table": {"file": "a.csv", "group": "g", "x": ["x"], "y": ["y"]}, "methods": ["gp"]}
+    second = first | {"methods": ["cnp"]}
+    write_experiment("mine", first)
+    write_experiment("mine", second)
+    path = folder / "plugins/experiments/mine.yaml"
+    path.write_text(edited := path.read_text().replace("seeds: 1", "seeds: 3"))
+    write_experiment("mine", second)
+    with pytest.raises(UserError, match="has been edited"):
+        write_experiment("mine", first)
+    assert path.read_text() == edited
+
+
+@pytest.mark.parametrize("name", ["table1", "report", "../up", "-x", "a b", ""])
+def test_a_name_that_cannot_be_a_target_is_refused(folder, name):
+    with pytest.raises(UserError, match="--name"):
+        free_name(name, "comparison")

@@ -1,0 +1,162 @@
+"""The shipped results still describe this code, and the docs still quote them."""
+
+import io
+import re
+
+import pandas as pd
+import pytest
+from support import available
+
+from benchmark.config.experiments import Column, experiment, experiment_names, targets
+from benchmark.config.settings import resolve
+from benchmark.paths import PUBLISHED, SHIPPED, SOURCE_ROOT
+from benchmark.report.all_experiments import verdicts_and_report
+from benchmark.report.analysis.summary import shown_in
+from benchmark.report.outputs import render
+from benchmark.report.quotes import QUOTE, refreshed_pages
+from benchmark.store.manifests import SUFFIX, output_paths, published_in
+from benchmark.train.building import task_of
+from benchmark.train.seeding import generator
+
+MANIFESTS = published_in(PUBLISHED)
+
+every_manifest = pytest.mark.parametrize("manifest", MANIFESTS, ids=lambda s: s.experiment)
+
+
+@pytest.fixture(autouse=True)
+def _beside_the_shipped_files(folder):
+    """Not in the checkout itself, where a user's plug-ins would join ours."""
+    (folder / "results").mkdir()
+    for name in ("results/published", "figures", "docs", "README.md"):
+        (folder / name).symlink_to(SOURCE_ROOT / name)
+
+
+def rerun(cell):
+    return f"{cell.method} on {cell.task} has changed. Rerun and publish: {cell.command('0')}"
+
+
+def test_every_experiment_of_all_is_published():
+    assert (
+        set(targets()["all"]) <= {each.experiment for each in MANIFESTS} <= set(experiment_names())
+    )
+
+
+@every_manifest
+def test_a_published_rows_command_still_gives_the_settings_of_its_runs(manifest):
+    for row in manifest.rows:
+        cell = row.cell
+        available(cell.method, cell.task)
+        today = resolve(cell.task, cell.method, cell.budget, cell.changes)
+        for run in manifest.runs_of(row):
+            assert run.cell.settings.items() <= today.settings.items(), rerun(cell)
+
+
+@every_manifest
+@pytest.mark.slow
+def test_outputs_redraw_from_the_shipped_records(manifest):
+    redrawn = render(manifest)
+    for suffix, path in output_paths(manifest.experiment, PUBLISHED).items():
+        if suffix.endswith(".csv"):
+            pd.testing.assert_frame_equal(
+                pd.read_csv(io.StringIO(redrawn[suffix])), pd.read_csv(path)
+            )
+        elif suffix in (".png", ".pdf"):  # their bytes depend on the version of Matplotlib
+            assert redrawn[suffix][:4] == path.read_bytes()[:4]
+            assert b"/Type3" not in redrawn[suffix] + path.read_bytes()
+        elif suffix != SUFFIX:
+            assert redrawn[suffix] == path.read_text("utf-8")
+
+
+def test_no_method_scores_above_the_true_density():
+    summary = pd.read_csv(output_paths("moenp_fig3", PUBLISHED)[".csv"])
+    scores = summary[summary.metric == "log_likelihood"].set_index("method")
+    assert scores.groupby("variant")["mean"].idxmax().tolist() == ["oracle", "oracle"]
+
+
+def published_means(name, metric, **where):
+    summary = pd.read_csv(output_paths(name, PUBLISHED)[".csv"], dtype={"variant": object})
+    rows = shown_in(Column(metric=metric, heading="", where=where), summary.fillna({"variant": ""}))
+    return rows.set_index("method")["mean"]
+
+
+def test_the_gp_benchmark_is_within_its_known_bounds():
+    scores = published_means("gp_benchmark", "log_likelihood", kernel="rbf")
+    assert scores.idxmax() == "oracle"
+    assert scores["oracle"] == pytest.approx(1.54, abs=0.03)
+    assert scores[["cnp", "np", "anp", "moe_np"]].max() < 0.98  # the oracle's, with σ ≥ 0.1
+    assert scores[["anp", "convcnp", "tnp"]].min() > scores["cnp"] + 0.3
+
+
+@pytest.mark.parametrize("metric", ["log_likelihood", "joint_log_likelihood"])
+@pytest.mark.parametrize("kernel", ["rbf", "matern", "periodic"])
+def test_no_method_on_the_leaderboard_beats_the_true_gp(metric, kernel):
+    scores = published_means("leaderboard", metric, kernel=kernel)
+    assert scores.dropna().index.tolist() == experiment("leaderboard").methods
+    assert scores.idxmax() == "oracle"
+
+
+def test_the_transformers_are_near_the_values_reported_for_them():
+    for value in experiment("leaderboard").paper:
+        ours = published_means("leaderboard", value.metric, **value.where)[value.method]
+        assert ours == pytest.approx(value.mean, abs=0.05 if value.method == "tnp" else 0.08)
+
+
+def test_every_model_of_the_leaderboard_is_shipped_within_12_mb():
+    weights = list(SHIPPED.glob("weights/*/*/*"))
+    models = set(experiment("leaderboard").methods) - {"oracle"}
+    assert sorted(path.parent.name for path in weights) == sorted(models)
+    assert sum(path.stat().st_size for path in weights) <= 12e6
+
+
+def test_meta_learners_gain_by_adapting_and_beat_predicting_zero():
+    task = task_of(resolve("gp_curves", "maml"))
+    curves = list(task.evaluations(generator("gp_curves", "test")))[1]
+    assert curves.conditions == experiment("atnp_fig4").where
+    of_zero = curves.points.y[:, curves.context_size :].square().mean().item()
+    before, after = (published_means("atnp_fig4", name) for name in ("mse_before_adapting", "mse"))
+    assert all(after[name] < 0.8 * min(before[name], of_zero) for name in ("maml", "reptile"))
+
+
+@pytest.mark.slow
+def test_the_verdicts_and_the_report_are_those_of_the_shipped_records():
+    for path, text in verdicts_and_report(MANIFESTS, PUBLISHED).items():
+        if path.suffix == ".csv":
+            found, shipped = pd.read_csv(io.StringIO(text)), pd.read_csv(path)
+            pd.testing.assert_frame_equal(found, shipped, rtol=1e-4)
+        else:
+            assert text == path.read_text("utf-8"), path
+
+
+def test_the_leaderboard_is_not_said_to_fall_short_of_its_steps():
+    report = (SHIPPED / "report.html").read_text("utf-8")
+    section = report.partition('id="leaderboard"')[2].partition("Provenance")[0]
+    assert "0.9 softplus" in section
+    assert all("ATNP paper" in item for item in section.split("<li>") if "fewer" in item)
+
+
+def test_the_docs_quote_the_published_tables():
+    quoted = [quote[2] for quote in QUOTE.finditer((SOURCE_ROOT / "README.md").read_text("utf-8"))]
+    assert quoted == [
+        "moenp_table1.md",
+        "moenp_table1_released.md",
+        "headlines.md",
+        "leaderboard.md",
+    ]
+    assert not refreshed_pages({})
+
+
+def test_the_docs_link_only_to_files_that_exist():
+    for page in [SOURCE_ROOT / "README.md", *SOURCE_ROOT.glob("docs/*.md")]:
+        for link in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text("utf-8")):
+            assert (page.parent / link).exists(), f"{page.name}: {link}"
+
+
+def test_the_mixtures_figure_has_every_panel_although_its_records_are_of_two_ages():
+    points = pd.read_csv(output_paths("moenp_fig3", PUBLISHED)[".points.csv"])
+    assert points.groupby("variant").method.nunique().tolist() == [4, 4]
+
+
+def test_figure_5_shows_the_experts_of_every_seed():
+    points = pd.read_csv(output_paths("moenp_fig5", PUBLISHED)[".points.csv"])
+    maps = points.dropna(subset="expert").groupby("variant").seed.unique()
+    assert [list(seeds) for seeds in maps] == [[0, 1, 2]] * 3
