@@ -115,9 +115,9 @@ def test_check_finds_a_fault(folder, capsys, name, old, new, failure):
 
 
 @pytest.mark.parametrize("name", ["baselines/rl/fcrl.py", "benchmark/tasks/point_robot.py"])
-def test_check_takes_agents_and_rl_tasks(name, capsys):
-    check_file(SOURCE_ROOT / name)
-    assert {line.split()[0] for line in capsys.readouterr().out.splitlines()} == {"ok"}
+def test_check_takes_agents_and_rl_tasks(name, folder):
+    output = write(folder, {}).npsuite("check", SOURCE_ROOT / name)
+    assert {line.split()[0] for line in output.splitlines()} == {"ok"}
 
 
 @pytest.mark.parametrize("method", ["moe_np", "cavia", "atnp"])
