@@ -7,7 +7,7 @@ from torch.optim import Optimizer
 
 from benchmark.contracts import Batch, Method, MethodSettings, Points, Shapes
 
-MIN_VARIANCE = 1e-6  # for an output that is constant within tasks
+MIN_VARIANCE = 1e-13  # for an output that is constant within tasks
 
 
 class ContextMean(Method):

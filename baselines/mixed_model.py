@@ -1,9 +1,7 @@
-"""A linear mixed model (Laird and Ware, Biometrics 1982), fitted by statsmodels with REML.
+"""A linear mixed model (Laird and Ware, Biometrics 1982), fitted by REML.
 
 Each output is linear in all inputs. Each task has its own intercept, and slope on the first input.
 """
-
-import warnings
 
 import numpy as np
 import torch
@@ -19,12 +17,12 @@ from benchmark.contracts import Batch, Method, MethodSettings, Points, Shapes
 Array = NDArray[np.float64]
 
 RANDOM_EFFECTS = 2
-MIN_NOISE = 1e-6  # keeps the Cholesky factor sound if the lines fit exactly
+MIN_NOISE = 1e-11  # keeps the Cholesky factor sound if the lines fit exactly
+REACH = 13  # of the search: the random effects' sds are at most sinh(13) times the noise's
 
 
 class MixedModel(Method):
     label = "Mixed model"
-    requires = ("statsmodels",)
     is_fitted_at_once = True
 
     def __init__(self, settings: MethodSettings, shapes: Shapes) -> None:
@@ -35,10 +33,10 @@ class MixedModel(Method):
         self.double().requires_grad_(False)
 
     def update(self, batch: Batch, optimizer: Optimizer) -> Tensor:
-        points, is_real = batch.target, batch.target.mask > 0
-        design, tasks = with_intercept(points.x)[is_real].cpu(), is_real.nonzero()[:, 0].cpu()
-        for output, y in enumerate(points.y[is_real].double().cpu().T):
-            estimates = fitted(y.numpy(), design.numpy(), tasks.numpy())
+        points = batch.target.to(torch.device("cpu"))
+        design = with_intercept(points.x) * points.mask.unsqueeze(-1)
+        for output, y in enumerate(points.y.double().unbind(-1)):
+            estimates = fitted((y * points.mask).numpy(), design.numpy())
             for parameter, values in zip(self.parameters(), estimates, strict=True):
                 parameter[output] = torch.as_tensor(values)
         return self.noise_variance.mean()
@@ -63,15 +61,35 @@ def with_intercept(x: Tensor) -> Tensor:
     return nn.functional.pad(x.double(), (1, 0), value=1)
 
 
-def fitted(y: Array, design: Array, tasks: Array) -> tuple[Array, Array, float]:
-    """The fixed effects, the random effects' covariance, and the noise's variance."""
-    from statsmodels.regression.mixed_linear_model import MixedLM  # slow to import
+def fitted(y: Array, design: Array) -> tuple[Array, Array, float]:
+    """The fixed effects, the random effects' covariance, and the noise's variance.
+
+    y is (tasks, points), and padding is zero. As in lme4 (Bates et al., JSS 2015), the search is
+    over a Cholesky factor of that covariance, where a variance of zero is an ordinary point.
+    """
+    from scipy.optimize import minimize  # slow to import
 
     # Inputs may be collinear, as the levels of a category are with the intercept.
-    _, sizes, directions = np.linalg.svd(design, full_matrices=False)
+    _, sizes, directions = np.linalg.svd(design.reshape(-1, design.shape[-1]), full_matrices=False)
     basis = directions[sizes > 1e-6 * sizes[0]].T
-    model = MixedLM(y, design @ basis, tasks, exog_re=design[:, :RANDOM_EFFECTS])
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # of variances at zero, which do a prediction no harm
-        result = model.fit(method="powell")  # those with gradients stall at such zeros
-    return basis @ result.fe_params, result.cov_re, result.scale + MIN_NOISE
+    z, xy = design[..., :RANDOM_EFFECTS], np.dstack([design @ basis, y])
+    zz, za, aa = z.swapaxes(1, 2) @ z, z.swapaxes(1, 2) @ xy, np.einsum("tpi,tpj->ij", xy, xy)
+    freedom = max(design[..., 0].sum() - basis.shape[1], 1)
+
+    def profiled(angles: Array) -> tuple[float, Array, Array, float]:
+        """−2 ln of the restricted likelihood, at the best fixed effects and noise; and those."""
+        factor = np.sinh(np.insert(angles, 1, 0)).reshape(2, 2)
+        inner, cross = np.eye(RANDOM_EFFECTS) + factor.T @ zz @ factor, factor.T @ za
+        products = aa - np.einsum("tki,tkj->ij", cross, np.linalg.solve(inner, cross))
+        fixed = np.linalg.lstsq(products[:-1, :-1], products[:-1, -1], rcond=None)[0]
+        noise = max((products[-1, -1] - fixed @ products[:-1, -1]) / freedom, MIN_NOISE)
+        volume = np.linalg.slogdet(inner)[1].sum() + np.linalg.slogdet(products[:-1, :-1])[1]
+        return volume + freedom * np.log(noise), basis @ fixed, noise * factor @ factor.T, noise
+
+    searches = [
+        minimize(
+            lambda at: profiled(at)[0], start, method="Nelder-Mead", bounds=[(-REACH, REACH)] * 3
+        )
+        for start in ([1, 0.3, 1], [6, -0.3, 0.3], [6, 1, 6])
+    ]
+    return profiled(min(searches, key=lambda search: search.fun).x)[1:]

@@ -15,17 +15,19 @@ for _name in ("benchmark", "baselines"):
 
 if TYPE_CHECKING:
     from benchmark.errors import UserError
+    from benchmark.models.comparing import compare
     from benchmark.models.fitted import FittedModel
     from benchmark.models.fitting import fit
     from benchmark.report.analysis.all_runs import results
     from benchmark.trained import Forecast, Model, load
 
 __version__ = import_module("benchmark.version").VERSION
-__all__ = ["FittedModel", "Forecast", "Model", "UserError", "fit", "load", "results"]
+__all__ = ["FittedModel", "Forecast", "Model", "UserError", "compare", "fit", "load", "results"]
 
 _HOMES = {
     "results": "benchmark.report.analysis.all_runs",
     "UserError": "benchmark.errors",
+    "compare": "benchmark.models.comparing",
     "fit": "benchmark.models.fitting",
     "FittedModel": "benchmark.models.fitted",
 }

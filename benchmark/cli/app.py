@@ -49,6 +49,10 @@ Outputs = Annotated[list[str], Option("--y", help="The output columns, likewise.
 Forecast = Annotated[
     bool, Option("--forecast", help="Predict a group's later rows from its earlier ones.")
 ]
+Forms = Annotated[
+    list[str] | None,
+    Option("--read", metavar="COLUMN=FORM", help="number, decimal-comma, text, or as in %d/%m/%Y."),
+]
 Cores = Annotated[int, Option(min=1, help="How many runs at once.")]
 
 
@@ -163,6 +167,10 @@ def compare(
     y: Outputs,
     methods: Methods = None,
     forecast: Forecast = False,
+    after: Annotated[
+        str, Option(help="A backtest: learn from no row after this value of the first x.")
+    ] = "",
+    read: Forms = None,
     name: Annotated[str | None, Option(help="Of its outputs.  [default: the file's stem]")] = None,
     budget: Budget = "standard",
     cores: Cores = ALL_CORES,
@@ -171,9 +179,11 @@ def compare(
     budget = choose("budget", budget, BUDGETS)
 
     from benchmark.cli.compare import compare
-    from benchmark.tasks.tabular.columns import Roles
+    from benchmark.tasks.tabular.roles import Roles
 
-    compare(file, Roles.of(group, x, y), forecast, methods, name, budget, cores)
+    compare(
+        file, Roles.of(group, x, y, forms_in(read)), forecast, after, methods, name, budget, cores
+    )
 
 
 @app.command()
@@ -183,7 +193,8 @@ def fit(
     x: Inputs,
     y: Outputs,
     out: Annotated[Path, Option(help="The model's file.")],
-    method: str = "tnp",
+    method: Annotated[str, Option(help="A method, or auto to choose one.")] = "auto",
+    read: Forms = None,
     forecast: Forecast = False,
     budget: Budget = "standard",
     seed: Annotated[int, Option(min=0)] = 0,
@@ -193,9 +204,9 @@ def fit(
     settings = parse_assignments(changes or [])
 
     from benchmark.cli.fit import fit
-    from benchmark.tasks.tabular.columns import Roles
+    from benchmark.tasks.tabular.roles import Roles
 
-    fit(file, Roles.of(group, x, y), out, method, budget, forecast, seed, settings)
+    fit(file, Roles.of(group, x, y, forms_in(read)), out, method, budget, forecast, seed, settings)
 
 
 @app.command()
@@ -203,11 +214,12 @@ def predict(
     model: Annotated[Path, Argument(help="A file that `fit` saved.")],
     file: Table,
     out: Annotated[Path, Option(help="The same table, with its predictions.")],
+    read: Forms = None,
 ) -> None:
     """Predict the empty outputs of a table, each from the other rows of its group."""
     from benchmark.cli.fit import predict
 
-    predict(model, file, out)
+    predict(model, file, out, forms_in(read))
 
 
 @app.command("list")
@@ -314,6 +326,14 @@ def options_of(files: list[Path] | None, **config: Any) -> "Options":
     options = parse({k: v for k, v in config.items() if v not in (None, "")}, files or [])
     use_data_dir(options.data_dir)
     return options
+
+
+def forms_in(texts: list[str] | None) -> dict[str, str]:
+    if bad := [text for text in texts or [] if "=" not in text]:
+        raise UserError(f"Bad --read {bad[0]!r}. Write COLUMN=FORM, as in day=%d/%m/%Y.")
+    return {
+        name.strip(): form.strip() for name, form in (each.rsplit("=", 1) for each in texts or [])
+    }
 
 
 def parse_seeds(text: str) -> list[int]:

@@ -9,12 +9,12 @@ from benchmark.cli.compare import read_aloud
 from benchmark.config.validation import naming
 from benchmark.errors import UserError, warn
 from benchmark.models.fitted import from_file
-from benchmark.models.fitting import cell_for, fitted_to
+from benchmark.models.fitting import cells_for, fitted_to
 from benchmark.models.model_files import refuse_to_replace
+from benchmark.models.writing import as_file
 from benchmark.outputs import refuse_to_overwrite, write_outputs
-from benchmark.tasks.tabular import files
-from benchmark.tasks.tabular.cells import DECIMAL_COMMA, parsed
-from benchmark.tasks.tabular.columns import Roles
+from benchmark.tasks.tabular import reading
+from benchmark.tasks.tabular.roles import Roles
 from benchmark.train import process
 
 
@@ -31,28 +31,29 @@ def fit(
     refuse_unfit_output(out, file)
     refuse_to_replace(out)
     process.configure()
-    cell = cell_for(method, budget, forecast, settings)
-    model = fitted_to(read_aloud(file, roles), cell, seed)
+    cells = cells_for(method, budget, forecast, settings)
+    model = fitted_to(read_aloud(file, roles), cells, seed)
     model.save(out)
     print(f"Saved {model} as {out}.")
 
 
-def predict(model_file: Path, file: Path, out: Path) -> None:
+def predict(model_file: Path, file: Path, out: Path, read: dict[str, str] | None = None) -> None:
     refuse_unfit_output(out, model_file, file)
     refuse_to_overwrite([out])
     process.configure()
     model = from_file(model_file)
-    roles = model.description.roles
-    given = files.read(file, roles.names)
+    given = reading.read(file, model.description.roles.names)
     with naming(file), warnings.catch_warnings(record=True) as notes:
-        filled = model.fill(given)
+        filled = model.fill(given, read)
     for note in notes:
         warn(str(note.message))
-    added = filled.iloc[:, given.shape[1] :]
-    separator = files.header_of(file, roles.names)[0] if files.holds_text(file) else ","
-    first_y = given[roles.spelled_as_in(given).y[0]]
-    is_comma = parsed(first_y, ("number",), model.description.outputs[0].form).form == DECIMAL_COMMA
-    write_outputs({out: files.as_file(filled, out, separator, "," if is_comma else ".")})
+    added, shown = filled.iloc[:, given.shape[1] :], given.attrs
+    remembered = (
+        model.description.parts[0].outputs[0].form if shown.get("separator", ",") != "," else ""
+    )
+    write_outputs(
+        {out: as_file(filled, out, "," if (shown.get("decimal") or remembered) == "," else ".")}
+    )
     print(f"Filled {added.notna().any(axis='columns').sum():,} of {len(given):,} rows, in {out}.")
 
 

@@ -10,7 +10,7 @@ from benchmark.tasks.tabular import FOLDS
 
 TASK = "own_table"
 NEURAL = ["cnp", "anp", "tnp"]
-RIVALS = ["mixed_model", "gp", "context_mean", "blind"]
+RIVALS = ["pooled_gp", "mixed_model", "interpolation", "gp", "context_mean", "blind"]
 COLUMNS = [
     {"metric": "rmse", "heading": "RMSE", "best": "lowest"},
     {"metric": "crps", "heading": "CRPS"},
@@ -36,11 +36,28 @@ class Source(BaseModel):
     x: Names
     y: Names
     forecast: bool = False
+    after: str = ""
+    """For a backtest, the last value of the first input that is learned from."""
+    read: dict[str, str] = {}
+    """The form of any column that could be read in two ways."""
 
     @property
     def settings(self) -> dict[str, Any]:
-        columns = {"group_column": self.group, "x_columns": self.x, "y_columns": self.y}
+        columns = {"group_column": self.group, "x_columns": self.x, "after": self.after}
         return {"table_file": self.file, **columns, "forecasting": self.forecast}
+
+    @property
+    def variants(self) -> dict[str, dict[str, Any]]:
+        """One for each output and fold."""
+        return {
+            f"{f'{y}, ' * (len(self.y) > 1)}fold {n}": {
+                "held_out_fold": n,
+                "y_columns": [y],
+                "column_forms": {k: v for k, v in self.read.items() if k == y or k not in self.y},
+            }
+            for y in self.y
+            for n in range(1, FOLDS + 1)
+        }
 
 
 def filled_in(given: dict[str, Any]) -> dict[str, Any]:
@@ -56,7 +73,7 @@ def filled_in(given: dict[str, Any]) -> dict[str, Any]:
     decided = {
         "table": source,
         "task": TASK,
-        "variants": {f"fold {n}": {"held_out_fold": n} for n in range(1, FOLDS + 1)},
+        "variants": source.variants,
         "common": laid_over(given.get("common"), {"all": source.settings}),
         "by": ["output"],
         "columns": COLUMNS,

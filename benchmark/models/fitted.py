@@ -1,105 +1,167 @@
 """A model of a user's table. It takes and gives values in the table's own units."""
 
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import torch
 from numpy.typing import NDArray
 
+from benchmark.contracts import Points
 from benchmark.errors import UserError
 from benchmark.files import write_atomically
-from benchmark.models import filling, model_files
-from benchmark.models.forecasts import Forecast, ScaledForecast
+from benchmark.models import model_files
+from benchmark.models.columns import as_numbers, columns_of
+from benchmark.models.forecasts import Forecast
 from benchmark.models.model import Model
-from benchmark.models.model_files import Description
-from benchmark.tasks.tabular import files
-from benchmark.tasks.tabular.cells import parsed, refuse_first
-from benchmark.tasks.tabular.columns import Scaling, means_and_sds
+from benchmark.models.model_files import Description, Part
+from benchmark.models.table_forecasts import Piece, TableForecast
+from benchmark.score.table_rows import SUMMARIES, in_units, placed, predicted
+from benchmark.tasks.tabular.cells import parsed
+from benchmark.tasks.tabular.groups import Indices
+from benchmark.tasks.tabular.reading import refuse_too_long
+from benchmark.tasks.tabular.roles import Roles
+from benchmark.tasks.tabular.splits import Split, nearest
 from benchmark.train.process import plain_torch
 
-FAR, UNRESOLVED = 10, 1e6  # in sds from the mean of training
+Values = NDArray[np.float32]
 
 
 @dataclass(frozen=True)
 class FittedModel:
     description: Description
-    learner: Model
-    prior: Model
-    """A network that sees no context, for a group that has none."""
+    models: list[Model]
+    """Each part's learner, and then its prior."""
 
     def __repr__(self) -> str:
-        roles, label = self.description.roles, self.learner.method.label
+        roles = self.description.roles
+        labels = dict.fromkeys(
+            model.method.label or part.learner.method for part, model, _ in self.parts
+        )
         columns = f"{', '.join(roles.y)} from {', '.join(roles.x)}, by {roles.group}"
-        return f"<{label or self.description.learner.method} of {columns}>"
+        return f"<{' and '.join(labels)} of {columns}>"
 
     def __reduce__(self) -> Any:
         return from_bytes, (self.as_bytes(), "The pickled model")
 
+    @property
+    def parts(self) -> list[tuple[Part, Model, Model]]:
+        return list(zip(self.description.parts, self.models[::2], self.models[1::2], strict=True))
+
     def as_bytes(self) -> bytes:
-        return model_files.as_bytes(self.description, self.learner.method, self.prior.method)
+        return model_files.as_bytes(self.description, [model.method for model in self.models])
 
     def save(self, path: str | Path) -> None:
         model_files.refuse_to_replace(Path(path))
         write_atomically({Path(path): self.as_bytes()})
 
-    def fill(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """A copy with a mean, an sd and two quantiles for each missing y.
-
-        A group's context is its complete rows.
-        """
+    def fill(self, frame: pd.DataFrame, read: dict[str, str] | None = None) -> pd.DataFrame:
+        """A copy with a mean, an sd and two quantiles for each missing y, from its group."""
         refuse_unless_frame(frame)
-        files.refuse_too_long(len(frame))
-        inputs, outputs = self.description.inputs, self.description.outputs
-        roles, named = self.description.roles.spelled_as_in(frame), frame.rename(columns=str)
-        added = [f"{name}_{each}" for name in roles.y for each in filling.SUMMARIES]
+        refuse_too_long(len(frame))
+        usual, named = self.description.roles, frame.rename(columns=str)
+        roles = Roles.of(usual.group, usual.x, usual.y, read).spelled_as_in(frame)
+        spelled, told = dict(zip(usual.y, roles.y, strict=True)), dict(roles.read)
+        added = {
+            f"{name}_{each}": np.full(len(frame), np.nan) for name in roles.y for each in SUMMARIES
+        }
         if taken := [name for name in added if name in named]:
             raise UserError(f"The table already has a column {taken[0]!r}. Remove or rename it.")
         groups, _ = pd.factorize(parsed(named[roles.group], ("category",)).values)
-        x = as_numbers(inputs, [named[name] for name in roles.x])
-        y = as_numbers(outputs, [named[name] for name in roles.y])
-        is_placed = (groups >= 0) & ~np.isnan(x).any(axis=1)
-        is_blank = (groups < 0) & np.isnan(np.hstack([x, y])).all(axis=1)
-        if count := (~is_placed & ~is_blank).sum():
-            problem = f"Rows neither used nor filled, for want of a group or an input: {count:,}."
-            warnings.warn(problem, stacklevel=2)
-        with plain_torch():
-            found = filling.summaries(
-                self.learner,
-                self.prior,
-                np.where(is_placed, groups, -1),
-                x,
-                y,
-                self.description.rows_seen,
-            )
-        mean, sd = (each[:, None] for each in means_and_sds(outputs))
-        found = found * sd + mean * (np.array(filling.SUMMARIES) != "sd")
-        found[~np.isnan(y)] = np.nan
-        return frame.assign(**dict(zip(added, found.reshape(-1, len(added)).T, strict=True)))
+        for part, *models in self.parts:
+            x = as_numbers(part.inputs, [named[name] for name in roles.x], told)
+            y = as_numbers(part.outputs, [named[spelled[each.name]] for each in part.outputs], told)
+            is_placed = (groups >= 0) & ~np.isnan(x).any(axis=1)
+            if count := (
+                ~is_placed & ((groups >= 0) | ~np.isnan(np.hstack([x, y])).all(axis=1))
+            ).sum():
+                problem = (
+                    f"Rows neither used nor filled, for want of a group or an input: {count:,}."
+                )
+                warnings.warn(problem, stacklevel=2)
+            with plain_torch():
+                for output, rows in filled(part, models, np.where(is_placed, groups, -1), x, y):
+                    for each in SUMMARIES:
+                        added[f"{spelled[output]}_{each}"][rows.row] = rows[each]
+        return frame.assign(**added)
 
     def predict(self, context_x: Any, context_y: Any, x: Any) -> Forecast:
         """One group's y at x. Each argument has the model's columns, by name or in order."""
-        inputs, outputs = self.description.inputs, self.description.outputs
-        seen_x = as_numbers(inputs, columns_of("context_x", context_x, inputs))
-        seen_y = as_numbers(outputs, columns_of("context_y", context_y, outputs))
-        asked = as_numbers(inputs, columns_of("x", x, inputs))
-        if len(seen_x) != len(seen_y):
-            raise UserError("context_x and context_y must have the same number of points.")
-        pairs = np.hstack([seen_x, seen_y])
-        order = np.lexsort(pairs.T[::-1])
-        rows = filling.thinned(
-            order[~np.isnan(pairs[order]).any(axis=1)], self.description.rows_seen
-        )
-        if len(rows):
-            forecast = self.learner.predict(seen_x[rows], seen_y[rows], asked)
-        else:
-            unread = np.zeros((1, pairs.shape[1]))
-            forecast = self.prior.predict(
-                unread[:, : asked.shape[1]], unread[:, asked.shape[1] :], asked
+        outputs = [each for part in self.description.parts for each in part.outputs]
+        given = {column.name: column for column in columns_of("context_y", context_y, outputs)}
+        pieces: list[Piece] = []
+        for part, learner, prior in self.parts:
+            seen_x = as_numbers(part.inputs, columns_of("context_x", context_x, part.inputs))
+            seen_y = as_numbers(part.outputs, [given[each.name] for each in part.outputs])
+            asked = as_numbers(part.inputs, columns_of("x", x, part.inputs))
+            if len(seen_x) != len(seen_y):
+                raise UserError("context_x and context_y must have the same number of points.")
+            if not len(asked) or np.isnan(asked).any():
+                raise UserError("x must have at least one point, and no empty value.")
+            keep = ~np.isnan(np.hstack([seen_x, seen_y])).any(axis=1)
+            with plain_torch():
+                pieces += pieces_of(
+                    part, learner if keep.any() else prior, seen_x[keep], seen_y[keep], asked
+                )
+        return TableForecast.of(pieces)
+
+
+def splits_of(groups: Indices, x: Values, y: Values) -> tuple[Indices, list[Split]]:
+    """An order of the rows, and in that order each group's complete rows and its others."""
+    order = np.lexsort(
+        [*np.nan_to_num(np.hstack([x, y])).T[::-1], groups]
+    )  # so the table's decides nothing
+    order = order[groups[order] >= 0]
+    is_complete = ~np.isnan(y[order]).any(axis=1)
+    of_groups = np.split(np.arange(len(order)), np.flatnonzero(np.diff(groups[order])) + 1)
+    sides = [(rows[is_complete[rows]], rows[~is_complete[rows]]) for rows in of_groups]
+    return order, [(torch.from_numpy(a), torch.from_numpy(b)) for a, b in sides if len(b)]
+
+
+def filled(
+    part: Part, models: list[Model], groups: Indices, x: Values, y: Values
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Each output's name, with predictions of the rows that lack it. Those of group -1 get none."""
+    order, splits = splits_of(groups, x, y)
+    inputs, labels = (torch.from_numpy(np.nan_to_num(each[order])) for each in (x, y))
+    for model, recipe in zip(models, (part.learner, part.prior), strict=True):
+        own = [split for split in splits if bool(len(split[0])) == (recipe is part.learner)]
+        rows = predicted(model.method, model.stream, inputs, labels, own, part.rows_seen)
+        if not np.isfinite(rows["mean"]).all():
+            raise UserError("A prediction is not finite: the model diverged on these rows.")
+        rows = recipe.calibration.applied(rows).assign(row=order[rows.row])
+        for place, output in enumerate(part.outputs):
+            yield (
+                output.name,
+                in_units(rows[(rows.output == place) & np.isnan(y[rows.row, place])], output),
             )
-        return ScaledForecast.of(forecast, *means_and_sds(outputs))
+
+
+def pieces_of(
+    part: Part, model: Model, seen_x: Values, seen_y: Values, asked: Values
+) -> Iterator[Piece]:
+    x, y = (
+        np.vstack([seen_x, asked]),
+        np.vstack([seen_y, np.full((len(asked), len(part.outputs)), np.nan)]),
+    )
+    order, (split,) = splits_of(np.zeros(len(x), int), x, y)
+    for context, targets in (
+        (order[a.numpy()], order[b.numpy()]) for a, b in nearest(split, part.rows_seen)
+    ):
+        seen_at = context if len(context) else targets[:1]  # a prior reads no context
+        standard, seen = (
+            model.predict(x[seen_at], np.nan_to_num(y[seen_at]), x[targets]),
+            torch.from_numpy(x[None, context]),
+        )
+        side, distance = placed(Points.of(seen, seen), torch.from_numpy(x[None, targets]))
+        sd = np.nan if standard.sd is None else standard.sd[:, 0]
+        rows = pd.DataFrame({"side": side[0].numpy(), "distance": distance[0].numpy(), "sd": sd})
+        stretch = (part.learner if len(context) else part.prior).calibration.stretch(rows)
+        yield Piece(targets - len(seen_x), part.outputs, standard, stretch[:, None])
 
 
 def from_bytes(content: bytes, source: object) -> FittedModel:
@@ -113,37 +175,3 @@ def from_file(path: Path) -> FittedModel:
 def refuse_unless_frame(frame: Any) -> None:
     if not isinstance(frame, pd.DataFrame):
         raise UserError(f"The table must be a pandas DataFrame, not a {type(frame).__name__}.")
-
-
-def columns_of(name: str, values: Any, scalings: list[Scaling]) -> list[pd.Series]:
-    names = [each.name for each in scalings]
-    if hasattr(values, "detach"):
-        values = values.detach().cpu().double().numpy()
-    frame = pd.DataFrame([] if values is None else [values] if np.isscalar(values) else values)
-    frame = frame.rename(columns=str)
-    if set(names) <= set(frame.columns) or frame.empty:
-        frame = frame.reindex(columns=names)
-    if frame.shape[1] != len(names):
-        raise UserError(
-            f"{name} must have a row for each point, and the columns {', '.join(names)}."
-        )
-    return [frame.iloc[:, place].rename(each) for place, each in enumerate(names)]
-
-
-def as_numbers(scalings: list[Scaling], columns: list[pd.Series]) -> NDArray[np.float32]:
-    """Scaled columns side by side. An empty cell is NaN."""
-    parts = []
-    for scaling, column in zip(scalings, columns, strict=True):
-        values = parsed(column, (scaling.kind,), scaling.form).values
-        if scaling.kind == "category":
-            is_new = values.notna() & ~values.isin(scaling.levels)
-        else:
-            distance = (values - scaling.mean).abs() / scaling.sd
-            refuse_first(distance > UNRESOLVED, column, "anywhere near the values of training")
-            is_new = distance > FAR
-        if is_new.any():
-            example = str(column[is_new.to_numpy()].iloc[0])[:60]
-            problem = f"{column.name!r} holds values unlike any in training, such as {example!r}."
-            warnings.warn(problem, stacklevel=3)
-        parts.append(np.where(values.isna().to_numpy()[:, None], np.nan, scaling.scaled(values)))
-    return np.hstack(parts).astype(np.float32)

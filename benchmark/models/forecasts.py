@@ -13,8 +13,8 @@ from torch.distributions import Distribution
 
 from benchmark.contracts import Points
 from benchmark.errors import UserError
-from benchmark.models import marginals
 from benchmark.models.inputs import Array, as_batch, as_rows, finite
+from benchmark.score import marginals
 from benchmark.score.batching import concatenated
 from benchmark.train.process import plain_torch
 from benchmark.train.seeding import global_stream
@@ -96,32 +96,6 @@ class Forecast:
         if self.sd is None or self._question is None:
             raise UserError("This forecast is a point estimate, so it has only a mean.")
         return self._question
-
-
-@dataclass(frozen=True)
-class ScaledForecast(Forecast):
-    """A forecast of standardised outputs, in their own units."""
-
-    _standard: Forecast = field(kw_only=True, repr=False)
-    _shift: Array = field(kw_only=True, repr=False)
-    _unit: Array = field(kw_only=True, repr=False)
-
-    @classmethod
-    def of(cls, standard: Forecast, shift: Array, unit: Array) -> Forecast:
-        mean, sd = shift + unit * standard.mean, None if standard.sd is None else unit * standard.sd
-        return cls(mean, sd, _standard=standard, _shift=shift, _unit=unit)
-
-    def quantile(self, level: Any) -> Array:
-        return self._shift + self._unit * self._standard.quantile(level)
-
-    def log_prob(self, y: Any) -> Array:
-        given = as_rows("y", y, len(self._unit), most=len(self.mean))
-        return (
-            self._standard.log_prob((given - self._shift) / self._unit) - np.log(self._unit).sum()
-        )
-
-    def sample(self, count: int = 1, seed: int | None = None) -> Array:
-        return self._shift + self._unit * self._standard.sample(count, seed)
 
 
 def drawn(question: Question, contexts: Points) -> Tensor:

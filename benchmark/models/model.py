@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.distributions import Distribution
@@ -12,9 +13,9 @@ from benchmark.config.cells import Cell, assignments
 from benchmark.config.settings import resolve_stored
 from benchmark.contracts import Method, Points, Prediction, Shapes
 from benchmark.errors import UserError
-from benchmark.models import marginals
 from benchmark.models.forecasts import Forecast, Question
 from benchmark.models.inputs import as_batch, as_rows, check_range, finite, hidden
+from benchmark.score import marginals
 from benchmark.score.batching import POINTS_PER_CALL
 from benchmark.store.finding import code_changes, in_words
 from benchmark.train.building import build, task_of
@@ -24,6 +25,7 @@ from benchmark.train.supervised import concatenated
 
 MAX_CONTEXT, MAX_TARGETS = 1_000_000, 10_000_000
 EXAMPLES = 128
+SUBSETS, HELD_OUT = 8, 128  # of a context that is larger than any in training
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,34 @@ class Model:
             contexts = Points.of(*context) if is_given.any() else self.examples
             if contexts is None:
                 raise UserError("context_x has no points.")
-            return self.forecast(Question(self, contexts, targets))
+            return self.forecast(Question(self, self.best_use_of(contexts), targets))
+
+    def best_use_of(self, context: Points) -> Points:
+        """A context, or subsets as large as those of training, if they predict some of it better.
+
+        A network can fail on more points than it has ever seen.
+        """
+        size, held_out = self.largest_context, min(HELD_OUT, context.slots // 4)
+        if not (0 < size < context.slots - held_out and list(self.method.parameters())):
+            return context
+        draws = generator("subsets")
+        order = torch.from_numpy(
+            np.lexsort(context.pairs[0].numpy().T)
+        )  # so the caller's order decides nothing
+        shuffled = context[:, order[torch.randperm(context.slots, generator=draws)]]
+        tried, rest = shuffled[:, :held_out], shuffled[:, held_out:]
+
+        def subsets(points: Points) -> Points:
+            lots = (torch.randperm(points.slots, generator=draws) for _ in range(SUBSETS))
+            return concatenated([points[:, each[:size]] for each in lots])
+
+        def misfit(contexts: Points) -> float:
+            forecast, y = self.forecast(Question(self, contexts, tried.x)), tried.y[0].numpy()
+            return (
+                (forecast.mean - y) ** 2 if forecast.sd is None else -forecast.log_prob(y)
+            ).mean()
+
+        return context if misfit(rest) <= misfit(subsets(rest)) else subsets(shuffled)
 
     def forecast(self, question: Question) -> Forecast:
         means, sds = [], []

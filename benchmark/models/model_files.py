@@ -9,7 +9,7 @@ import numpy as np
 import safetensors
 import safetensors.torch
 import torch
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, model_validator
 from torch import Tensor
 
 from benchmark.config import catalog, limits
@@ -20,8 +20,10 @@ from benchmark.files import write_atomically
 from benchmark.keys import reads
 from benchmark.keys.modules import imported_by
 from benchmark.models.model import Model, with_weights
+from benchmark.score.calibration import Calibration
 from benchmark.store.finding import code_changes, in_words
-from benchmark.tasks.tabular.columns import Roles, Scaling
+from benchmark.tasks.tabular.roles import Roles
+from benchmark.tasks.tabular.scalings import Scaling
 from benchmark.train.process import plain_torch
 
 FORMAT = 2
@@ -37,41 +39,66 @@ class Versioned(BaseModel):
 class Recipe(BaseModel):
     method: str
     settings: dict[str, Any]
+    calibration: Calibration = Calibration()
 
 
-class Description(Versioned):
-    group: str
+class Part(BaseModel):
+    """The model of one output. In format 1, one has all outputs."""
+
     inputs: list[Scaling]
     outputs: list[Scaling]
     rows_seen: int
     learner: Recipe
     prior: Recipe
-    code: dict[str, str] = {}
-    """The hash of each of the user's modules that its methods use."""
-    reads: dict[str, str] = {}
-    """The hash of each file that those have read."""
-
-    def with_todays_code(self) -> Self:
-        names = [self.learner.method, self.learner.settings.get("expert"), self.prior.method]
-        modules = [catalog.module_of(catalog.METHODS, name) for name in names if name]
-        code = {each.file: each.hash for each in imported_by(modules).values() if each.is_edited}
-        files = reads.states_of(self.reads) | reads.files_read(modules, self.learner.settings)
-        return self.model_copy(update={"format": FORMAT, "code": code, "reads": files})
-
-    @property
-    def roles(self) -> Roles:
-        x, y = ([each.name for each in of] for of in (self.inputs, self.outputs))
-        return Roles.of(self.group, x, y)
+    """For a group that has no context."""
 
     @property
     def shapes(self) -> Shapes:
         return Shapes(x=sum(each.width for each in self.inputs), y=len(self.outputs))
 
 
-def as_bytes(description: Description, learner: Method, prior: Method) -> bytes:
+class Description(Versioned):
+    group: str
+    parts: list[Part]
+    code: dict[str, str] = {}
+    """The hash of each of the user's modules that its methods use."""
+    reads: dict[str, str] = {}
+    """The hash of each file that those have read."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def upgrade(cls, given: Any) -> Any:
+        return given if "parts" in given else given | {"parts": [given]}
+
+    @property
+    def roles(self) -> Roles:
+        y = [each.name for part in self.parts for each in part.outputs]
+        return Roles.of(self.group, [each.name for each in self.parts[0].inputs], y)
+
+    @property
+    def recipes(self) -> dict[str, tuple[Recipe, Shapes]]:
+        """By the prefix of their weights: each part's learner, and then its prior."""
+        return {
+            f"{role}{place or ''}.": (getattr(part, role), part.shapes)
+            for place, part in enumerate(self.parts)
+            for role in ("learner", "prior")
+        }
+
+    def with_todays_code(self) -> Self:
+        recipes = [recipe for recipe, _ in self.recipes.values()]
+        names = [
+            name for each in recipes for name in (each.method, each.settings.get("expert")) if name
+        ]
+        modules = [catalog.module_of(catalog.METHODS, name) for name in names]
+        code = {each.file: each.hash for each in imported_by(modules).values() if each.is_edited}
+        files = reads.states_of(self.reads) | reads.files_read(modules, recipes[0].settings)
+        return self.model_copy(update={"format": FORMAT, "code": code, "reads": files})
+
+
+def as_bytes(description: Description, methods: list[Method]) -> bytes:
     tensors = {
-        f"{part}.{name}": values.detach().cpu().clone(memory_format=torch.contiguous_format)
-        for part, method in (("learner", learner), ("prior", prior))
+        prefix + name: values.detach().cpu().clone(memory_format=torch.contiguous_format)
+        for prefix, method in zip(description.recipes, methods, strict=True)
         for name, values in method.state_dict().items()
     }
     return packed(description, tensors)
@@ -102,11 +129,12 @@ def unpacked(content: bytes, source: object) -> tuple[Description, dict[str, Ten
         raise UserError(f"{source} is not a whole model, as `npsuite fit` saves one.") from None
 
 
-def restored(content: bytes, source: object) -> tuple[Description, Model, Model]:
-    """The description, the learner and the prior, if their code is that which was fitted."""
+def restored(content: bytes, source: object) -> tuple[Description, list[Model]]:
+    """The description and a model for each recipe, if their code is that which was fitted."""
     with plain_torch(), naming(source):
         description, tensors = unpacked(content, source)
-        catalog.method_class(description.learner.method)  # which names a plug-in that is missing
+        for part in description.parts:
+            catalog.method_class(part.learner.method)  # which names a plug-in that is missing
         code, mend = description.with_todays_code().code, f"npsuite keep {source}"
         if description.format == 1 and code:
             problem = f"{source} does not say which version of {min(code)} it was fitted with."
@@ -116,14 +144,13 @@ def restored(content: bytes, source: object) -> tuple[Description, Model, Model]
                 f"Since {source} was fitted, {in_words(changes)}. Fit it again, or if the edit "
                 f"changes no prediction: {mend}"
             )
-        learner, prior = (model_of(part, description, tensors) for part in ("learner", "prior"))
-    return description, learner, prior
+        return description, [model_of(each, description, tensors) for each in description.recipes]
 
 
 def keep(path: Path) -> None:
     """Mark a model as fitted with today's code."""
     description, tensors = unpacked(content_of(path), path)
-    model_of("learner", description, tensors)  # it must still fit, and may read other files now
+    model_of("learner.", description, tensors)  # it must still fit, and may read other files now
     write_atomically({path: packed(description.with_todays_code(), tensors)})
 
 
@@ -137,13 +164,13 @@ def refuse_to_replace(path: Path) -> None:
         raise UserError(f"{error} So it is not replaced: move it, or delete it.") from None
 
 
-def model_of(part: str, description: Description, tensors: dict[str, Tensor]) -> Model:
-    recipe, shapes = getattr(description, part), description.shapes
+def model_of(prefix: str, description: Description, tensors: dict[str, Tensor]) -> Model:
+    recipe, shapes = description.recipes[prefix]
     method = catalog.method_class(recipe.method)
     of_method = catalog.settings_class(method, recipe.settings.get("expert"))
     settings = validated(of_method, recipe.settings, f"{recipe.method} setting")
     limits.refuse_huge_model(recipe.method, method, settings, shapes)
-    own = {k.removeprefix(f"{part}."): v for k, v in tensors.items() if k.startswith(f"{part}.")}
+    own = {k.removeprefix(prefix): v for k, v in tensors.items() if k.startswith(prefix)}
     try:
         return Model(with_weights(method, settings, shapes, own, STREAM), shapes, STREAM)
     except RuntimeError:

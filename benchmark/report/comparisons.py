@@ -15,6 +15,7 @@ from benchmark.store.manifests import Manifest
 from benchmark.tasks.tabular import FOLDS
 
 DIGITS = 3
+HONEST = (0.83, 0.96)  # the coverages of 90% intervals that need no remark
 PLAIN = range(-4, 10)  # the powers of ten that are written out
 
 
@@ -25,9 +26,8 @@ def table(
     has_several = summary.output.nunique() > 1
     rows, subjects, findings = [], [], []
     for output, of_output in summary.groupby("output", sort=False):
-        outcome = held_out_groups.outcome(scores[scores.output == output])
-        if outcome:
-            findings.append(f"On {output}, {' '.join(in_words(outcome, labels))}")
+        outcome = held_out_groups.outcome(of_groups := scores[scores.output == output])
+        findings.append(in_words(of_groups, labels))
         for method, own in of_output.groupby("method", sort=False):
             is_winner = outcome == Outcome(method, [])
             shown = cells(own.set_index("metric").to_dict("index"), of_output, spec, is_winner)
@@ -70,28 +70,49 @@ def number(value: float | None, like: float) -> str:
     return text.replace("-", "−")
 
 
-def in_words(outcome: Outcome, labels: dict[str, str]) -> Iterator[str]:
-    leader, level = labels[outcome.leader], " or ".join(labels[each] for each in outcome.level)
-    if level:
-        yield f"{leader} has the lowest RMSE, but is not clearly ahead of {level}."
-    else:
-        yield f"{leader} has the lowest RMSE, and is clearly ahead of every other method."
-    front = [outcome.leader, *outcome.level]
-    if "blind" in front:
-        yield "So nothing shows that a group's own rows help to predict it."
-    elif set(front) & set(RIVALS) and labels.keys() - set(RIVALS):
-        yield "So nothing shows that a neural method is needed here."
+def in_words(scores: pd.DataFrame, labels: dict[str, str]) -> str:
+    """What one output's scores show of the methods' errors, and of their intervals."""
+    sentences, fronts = [], []
+    for metric, name in (("mse", "RMSE"), ("crps", "CRPS")):
+        if outcome := held_out_groups.outcome(scores, metric):
+            level = " or ".join(labels[each] for each in outcome.level)
+            lead = (
+                f"but is not clearly ahead of {level}"
+                if level
+                else "and is clearly ahead of every other method"
+            )
+            sentences.append(f"{labels[outcome.leader]} has the lowest {name}, {lead}.")
+            fronts.append({outcome.leader, *outcome.level})
+    if fronts and all("blind" in front for front in fronts):
+        sentences.append("So nothing shows that a group's own rows help to predict it.")
+    elif fronts and all(front & {*RIVALS} for front in fronts) and labels.keys() - {*RIVALS}:
+        sentences.append(
+            "So a simple method is as good, and nothing shows that a neural one is needed."
+        )
+    coverage = scores.groupby("method", sort=False).coverage_90.mean().dropna()
+    for is_off, fault in ((coverage < HONEST[0], "too narrow"), (coverage > HONEST[1], "too wide")):
+        if shares := [
+            f"{labels[method]} ({share:.0%})" for method, share in coverage[is_off].items()
+        ]:
+            sentences.append(f"The 90% intervals of {', '.join(shares)} are {fault}.")
+    if len(coverage) and coverage.between(*HONEST).all():
+        ends = dict.fromkeys(f"{share:.0%}" for share in (coverage.min(), coverage.max()))
+        sentences.append(f"The 90% intervals cover {' to '.join(ends)}.")
+    return " ".join([f"On {scores.output.iloc[0]}:", *sentences]) if sentences else ""
 
 
 def protocol(scores: pd.DataFrame, manifest: Manifest, spec: Experiment) -> Iterator[str]:
     assert spec.table is not None
-    half = "the earlier half" if spec.table.forecast else "a random half"
+    half, after = "the earlier half" if spec.table.forecast else "a random half", spec.table.after
+    context = f"its rows up to {after}" if after else f"{half} of its values of {spec.table.x[0]}"
     yield (
         f"Each of {scores.group.nunique():,} groups is held out once, in {FOLDS} folds, and "
-        f"predicted from {half} of its values of {spec.table.x[0]}."
+        f"predicted from {context}."
     )
+    if after:
+        yield "No later row of any group is learned from."
     if count := held_out_groups.groups_left_out(manifest):
-        yield f"Left out for having only one such value: {count:,}."
+        yield f"Left out for want of a context or of a row to predict: {count:,}."
     yield "Scores are in the data's own units, and each group counts equally."
     if manifest.seeds > 1:
         yield f"Each group's are the means of {manifest.seeds} seeds."

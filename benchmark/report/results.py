@@ -54,7 +54,7 @@ def best_of_sweep(found: pd.DataFrame, spec: Experiment) -> str:
 
 def comparison_of(manifest: Manifest, spec: Experiment) -> Results:
     scores = held_out_groups.scores_by_group(manifest)
-    found = held_out_groups.summarise(scores, manifest)
+    found = held_out_groups.summarise(scores, manifest.seeds, manifest.budget)
     is_reused = any(map(manifest.reused_in, manifest.rows))
     note = budget_note(manifest) + (f" {reuse_note(manifest)}" if is_reused else "")
     return Results(

@@ -1,27 +1,29 @@
 """A table of related series, such as patients or countries. `npsuite compare` runs it."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+import pandas as pd
 import torch
 from pydantic import Field
-from torch import Generator, Tensor
+from torch import Generator
 
 from benchmark.contracts import Batch, Evaluation, Points, Shapes, Task, TaskSettings
 from benchmark.errors import UserError
 from benchmark.paths import EXAMPLE_TABLE
 from benchmark.tasks.tabular import FOLDS
-from benchmark.tasks.tabular.columns import Roles, scaled
-from benchmark.tasks.tabular.groups import Groups, Indices, groups_in
-from benchmark.tasks.tabular.splits import Rows, alike_in_size
+from benchmark.tasks.tabular.cells import parsed
+from benchmark.tasks.tabular.groups import MIN_GROUPS, Groups, Indices, groups_in
+from benchmark.tasks.tabular.roles import Roles
+from benchmark.tasks.tabular.scalings import Scaling, scaled
+from benchmark.tasks.tabular.splits import MAX_TARGETS, Rows, Split, alike_in_size, at_most, nearest
 
 VALIDATION_SHARE, FEWEST_VALIDATED = 0.15, 2
 STOPPING_TASKS = 128  # splits of the validation groups, each of which is used again if they are few
-FITTED_AT_ONCE = 2000  # groups
+FITTED_AT_ONCE = 2000  # groups, or stretches of long ones
 
 
 class OwnTableSettings(TaskSettings):
@@ -32,13 +34,17 @@ class OwnTableSettings(TaskSettings):
     x_columns: tuple[str, ...] = ("year",)
     """The inputs. Rows of a group that share the first are never split."""
     y_columns: tuple[str, ...] = ("lifeExp",)
-    """The outputs."""
+    """The output. A comparison of several has runs for each."""
+    column_forms: dict[str, str] = {}  # noqa: RUF012
+    """How to read a column that could be read in two ways."""
+    after: str = ""
+    """For a backtest, the last value of the first input that is learned from."""
     forecasting: bool = False
     """Whether a context is a group's earliest rows, and not a random part."""
     held_out_fold: int = Field(1, ge=1, le=FOLDS)
     """The fifth of the groups that is tested on."""
     rows_seen: int = Field(128, ge=2, le=2048)
-    """The most rows of a group in an update, or in a context. A longer group gives a sample."""
+    """The most rows of a group in an update, or in a context. A longer group gives a stretch."""
 
 
 @dataclass(frozen=True)
@@ -58,16 +64,14 @@ class Division:
         count = max(FEWEST_VALIDATED, round(VALIDATION_SHARE * groups.can_be_split[rest].sum()))
         return cls(training=rest[count:], validation=rest[:count], test=order[is_test])
 
-
-@dataclass(frozen=True)
-class Shown(Evaluation):
-    """One group, with the number of each of its rows."""
-
-    rows: list[int] = field(kw_only=True)
+    @classmethod
+    def whole(cls, groups: Groups) -> "Division":
+        return cls(groups.shuffled, groups.shuffled[:0], groups.shuffled[:0])
 
 
 class OwnTable(Task):
     settings: OwnTableSettings
+    task_kind = Task.task_kind._replace(scorer="benchmark.score.tables:TableScorer")
     scores_context = False
     requires = ("pandas",)
 
@@ -76,99 +80,127 @@ class OwnTable(Task):
     ) -> None:
         super().__init__(settings)
         if given is None:
-            roles = Roles.of(settings.group_column, settings.x_columns, settings.y_columns)
-            groups = groups_in(Path(settings.table_file or EXAMPLE_TABLE), roles)
+            roles = Roles.of(
+                settings.group_column, settings.x_columns, settings.y_columns, settings.column_forms
+            )
+            groups, *others = groups_in(Path(settings.table_file or EXAMPLE_TABLE), roles)
+            if others:
+                raise UserError("A run has one output. List each by itself under `y`.")
             given = groups, Division.of(groups, settings.held_out_fold)
-        self.groups, self.division = groups, division = given
-        if settings.forecasting and groups.cells[groups.roles.x[0]].kind == "category":
-            raise UserError(f"A forecast needs an order, and {groups.roles.x[0]!r} holds text.")
-        self.inputs = groups.scalings(groups.roles.x, division.training)
-        self.outputs = groups.scalings(groups.roles.y, division.training)
-        self.shapes = Shapes(x=sum(each.width for each in self.inputs), y=len(self.outputs))
-        self.slots = min(settings.rows_seen, int(groups.sizes[division.training].max()))
+        groups, division = given
+        self.groups = groups
+        self.is_forecast = settings.forecasting or bool(settings.after)
+        first, (output,) = groups.roles.x[0], groups.roles.y
+        if self.is_forecast and groups.cells[first].kind == "category":
+            raise UserError(f"A forecast needs an order, and {first!r} holds text.")
+        self.known = known = until(groups, settings.after) if settings.after else groups
+        """The rows that may be learned from."""
+        training, validation = (
+            of[known.sizes[of] > 0] for of in (division.training, division.validation)
+        )
+        self.division = Division(
+            training, validation[known.can_be_split[validation]], division.test
+        )
+        rows = np.isin(known.group_of_row, np.concatenate([training, validation]))
+        self.inputs = [Scaling.learned(name, known.cells[name], rows) for name in groups.roles.x]
+        self.output = Scaling.of_output(output, known.cells[output], rows, known.group_of_row)
+        self.shapes = Shapes(x=sum(each.width for each in self.inputs), y=1)
+        self.slots = min(settings.rows_seen, int(known.sizes[training].max()))
 
     def data_digest(self) -> str:
         return self.groups.digest
 
     @cached_property
     def rows(self) -> Rows:
-        groups = self.groups
-        x, y = (scaled(each, groups.values) for each in (self.inputs, self.outputs))
+        return self.rows_of(self.known)
+
+    @cached_property
+    def all_rows(self) -> Rows:
+        return self.rows if self.known is self.groups else self.rows_of(self.groups)
+
+    def rows_of(self, groups: Groups) -> Rows:
+        x, y = (scaled(each, groups.values) for each in (self.inputs, [self.output]))
         return Rows(*map(torch.from_numpy, (x, y, groups.occasions, groups.starts, groups.sizes)))
 
     def sampler(self, generator: Generator) -> Callable[[], Batch]:
         settings, training, device = self.settings, self.division.training, generator.device
-        pool = torch.from_numpy(training[self.groups.can_be_split[training]]).to(device)
+        pool = torch.from_numpy(training[self.known.can_be_split[training]]).to(device)
         rows = self.rows.to(device)
 
         def draw() -> Batch:
             lots = torch.randint(
                 len(pool), (settings.batch_size,), generator=generator, device=device
             )
-            return rows.batch(pool[lots], self.slots, settings.forecasting, generator)
+            return rows.batch(pool[lots], self.slots, self.is_forecast, generator)
 
         return draw
 
-    def training_set(self, generator: Generator) -> Points:
+    @property
+    def learned_from(self) -> Indices:
         """With the validation groups, as a method that is fitted at once needs no stopping."""
         spare = [self.division.validation] * (self.split == "test")
-        groups = np.concatenate([self.division.training, *spare])[:FITTED_AT_ONCE]
-        rows = self.rows.to(generator.device)
-        chosen = torch.from_numpy(groups).to(generator.device)
-        return rows.points(*rows.thinned(chosen, self.slots, generator))
+        return np.concatenate([self.division.training, *spare])
+
+    def training_set(self, generator: Generator) -> Points:
+        return self.points_of(self.learned_from).to(generator.device)
+
+    def points_of(self, groups: Indices) -> Points:
+        """Their rows. A long group is cut into stretches, which are spread among the others'."""
+        groups = groups[:FITTED_AT_ONCE]
+        counts = -(-self.known.sizes[groups] // self.slots)
+        turns = np.concatenate(
+            [
+                np.random.default_rng(group).permutation(count)
+                for group, count in zip(groups, counts, strict=True)
+            ]
+        )
+        order = np.argsort(np.concatenate(list(map(np.arange, counts))), kind="stable")[
+            :FITTED_AT_ONCE
+        ]
+        chosen, turn = (torch.from_numpy(each[order]) for each in (groups.repeat(counts), turns))
+        skipped = (turn * self.slots).minimum((self.rows.sizes[chosen] - self.slots).relu())
+        return self.rows.points(*self.rows.stretches(chosen, skipped, self.slots))
 
     @property
     def held_out(self) -> Indices:
         return self.division.test if self.split == "test" else self.division.validation
 
+    def test_split(self, group: int, generator: Generator) -> Split:
+        if not self.settings.after:
+            return self.rows.split(group, self.is_forecast, generator)
+        rows, known = (
+            int(self.groups.starts[group]) + torch.arange(self.groups.sizes[group]),
+            self.known.sizes[group],
+        )
+        return rows[:known], at_most(MAX_TARGETS * bool(known), rows[known:], generator)
+
     def evaluations(self, generator: Generator) -> Iterator[Evaluation]:
         return self.halved(self.held_out, generator)
 
     def stopping_evaluations(self, generator: Generator) -> Iterator[Evaluation]:
-        if len(groups := self.division.validation) and not self.settings.forecasting:
+        if len(groups := self.division.validation) and not self.is_forecast:
             groups = np.resize(groups, STOPPING_TASKS)
         return self.halved(groups[:STOPPING_TASKS], generator)
 
     def halved(self, groups: Indices, generator: Generator) -> Iterator[Evaluation]:
-        halves = [self.halves(group, generator) for group in groups]
-        units = {each.name: each.sd for each in self.outputs}
+        """Each group's halves, or one stretch of them if it is long."""
+        halves: list[Split] = []
+        for group in groups[self.known.can_be_split[groups]]:
+            parts = [*nearest(self.rows.split(group, self.is_forecast, generator), self.slots)]
+            context, targets = parts[len(halves) % len(parts)]
+            halves.append((context, targets[: self.slots]))
         for places in alike_in_size(np.array([sum(map(len, each)) for each in halves])):
-            points, size = self.rows.padded([halves[place] for place in places])
-            names = [self.groups.names[group] for group in groups[places]]
-            yield Evaluation(points, size, task_names=names, output_units=units)
+            yield Evaluation(*self.rows.padded([halves[place] for place in places]))
 
-    def halves(self, group: int, generator: Generator) -> tuple[Tensor, Tensor]:
-        return self.rows.halves(
-            group, self.settings.rows_seen, self.settings.forecasting, generator
-        )
 
-    def example(self, generator: Generator) -> Evaluation:
-        """The first held-out group that is at least as long as most."""
-        sizes = self.groups.sizes[self.held_out]
-        context, target = self.halves(
-            self.held_out[np.argmax(sizes >= np.median(sizes))], generator
+def until(groups: Groups, after: str) -> Groups:
+    """The rows of a backtest's training. `after` is written as the first input is."""
+    first = groups.cells[name := groups.roles.x[0]]
+    typed = pd.Series([after], ["after"], name=name)
+    known = groups.until(parsed(typed, (first.kind,), first.form).values.item())
+    if known.can_be_split.sum() < MIN_GROUPS or len(known.values) == len(groups.values):
+        raise UserError(
+            f"A backtest needs {MIN_GROUPS} groups with two values of {name!r} up to {after}, "
+            "and some rows after it."
         )
-        target = target[: self.settings.rows_seen]
-        return Shown(
-            *self.rows.padded([(context, target)]), rows=[*context.tolist(), *target.tolist()]
-        )
-
-    def example_rows(
-        self, example: Evaluation, found: Mapping[str, Tensor]
-    ) -> list[dict[str, Any]]:
-        """A row for each point and output, in the table's own units."""
-        assert isinstance(example, Shown)
-        values, first = self.groups.values.iloc[example.rows], self.inputs[0]
-        group = self.groups.names[self.groups.group_of_row[example.rows[0]]]
-        return [
-            {"group": group, "output": output.name, "is_context": point < example.context_size}
-            | {"x_name": first.name, "x_kind": first.kind, "x": values[first.name].iloc[point]}
-            | {"y": values[output.name].iloc[point]}
-            | {
-                name: shift + output.sd * found[name][0, point, place].item()
-                for name, shift in (("mean", output.mean), ("sd", 0))
-                if name in found
-            }
-            for place, output in enumerate(self.outputs)
-            for point in range(len(values))
-        ]
+    return known

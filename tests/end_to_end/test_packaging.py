@@ -13,7 +13,7 @@ from benchmark.config.options import Options, parse
 from benchmark.keys.modules import parsed
 from benchmark.paths import PROJECT, SOURCE_ROOT
 
-DISTRIBUTIONS = {"PIL": "pillow", "pydantic_core": "pydantic"}
+DISTRIBUTIONS = {"PIL": "pillow", "bs4": "beautifulsoup4", "pydantic_core": "pydantic"}
 OPTIONAL = {"learn2learn", "neuralprocesses"}
 
 

@@ -15,6 +15,7 @@ import pandas as pd
 import pytest
 from support import Checkout, jobs_in
 
+import npsuite
 from benchmark.errors import UserError
 from benchmark.models import model_files
 from benchmark.paths import SHIPPED
@@ -157,7 +158,8 @@ def test_a_released_users_checkpoints_resume_to_the_result_of_an_unbroken_run(us
 @pytest.mark.parametrize("version", ["2", "3"])
 def test_a_comparison_and_a_fitted_model_open(folder, version):
     user = copied(f"{version}/user_folder", folder)
-    assert set(jobs_in(user.npsuite("make", "growth", "--config", "budget=smoke"))) <= {"growth"}
+    assert npsuite.results(by_task=True).query("origin == 'own'").output.count() == 12
+    assert "| Context mean " in user.npsuite("make", "growth", "--config", "budget=smoke")
     script = "import npsuite; print(npsuite.load('ridge.model').predict([0, 1], [3, 3.5], 4).mean.item())"
     output = user.python(script)
     assert ("does not say which version of plugins/methods/ridge.py" in output) == (version == "2")

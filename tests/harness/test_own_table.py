@@ -9,13 +9,16 @@ import torch
 from scipy import stats
 from support import Checkout
 
+import npsuite
 from benchmark.cli.own_experiments import free_name, write_experiment
 from benchmark.config.settings import resolve
 from benchmark.errors import UserError
 from benchmark.paths import EXAMPLE_TABLE
 from benchmark.report.analysis import held_out_groups
 from benchmark.report.comparisons import in_words
+from benchmark.score.table_rows import scores_of
 from benchmark.score.tallies import rows_by_task
+from benchmark.tasks.tabular.scalings import Scaling
 from benchmark.train.building import task_of
 from benchmark.train.referee import Referee
 from benchmark.train.seeding import generator
@@ -50,14 +53,15 @@ def test_each_group_is_held_out_once_and_has_no_part_in_its_fold(cell_of):
     held_out = []
     for fold in range(1, 6):
         task = task_of(cell_of(GAPMINDER, held_out_fold=fold))
-        names = [name for each in task.evaluations(generator("t")) for name in each.task_names]
-        stopping = {
-            n for each in task.stopping_evaluations(generator("t")) for n in each.task_names
-        }
-        training = GAPMINDER[~GAPMINDER.country.isin([*names, *stopping])]
-        assert stopping.isdisjoint(names)
-        assert len(stopping) == 17
-        assert task.outputs[0].mean == pytest.approx(training.lifeExp.mean())
+        names = [task.groups.names[group] for group in task.held_out]
+        training, stopping, test = map(set, vars(task.division).values())
+        assert (len(stopping), len(training | stopping | test)) == (
+            17,
+            len(training) + 17 + len(test),
+        )
+        assert task.output.mean == pytest.approx(
+            GAPMINDER[~GAPMINDER.country.isin(names)].lifeExp.mean()
+        )
         held_out += names
     assert sorted(held_out) == sorted(GAPMINDER.country.unique())
 
@@ -112,11 +116,9 @@ def test_units_and_dates_change_no_score_but_by_their_scale(cell_of, method):
 
 
 def test_a_category_is_an_indicator_for_each_level_of_training(cell_of):
-    task = task_of(
-        cell_of(GAPMINDER, x_columns=["year", "continent"], y_columns=["lifeExp", "pop"])
-    )
+    task = task_of(cell_of(GAPMINDER, x_columns=["year", "continent"]))
     x = task.sampler(generator("t"))().target.x
-    assert (task.shapes.x, task.shapes.y) == (1 + len(task.inputs[1].levels), 2)
+    assert (task.shapes.x, task.shapes.y) == (1 + len(task.inputs[1].levels), 1)
     assert torch.equal(x[..., 1:].sum(dim=-1), torch.ones(x.shape[:2]))
 
 
@@ -130,11 +132,15 @@ def test_intervals_and_paired_tests_are_across_groups():
     }
     scores = pd.DataFrame(errors).melt(var_name="method", value_name="mse", ignore_index=False)
     assert stats.ttest_rel(errors["gp"], errors["cnp"]).pvalue > 0.05
-    outcome = held_out_groups.outcome(scores.reset_index(names="group"))
+    scores = scores.reset_index(names="group").assign(output="y", coverage_90=0.9)
+    scores = scores.assign(fold=scores.group % 5, crps=scores.mse)
+    scores.loc[scores.method == "gp", "coverage_90"] = 0.5
+    outcome = held_out_groups.outcome(scores)
     assert {outcome.leader, *outcome.level} == {"gp", "cnp"}
-    assert "nothing shows that a neural method is needed" in " ".join(
-        in_words(outcome, {k: k for k in errors})
-    )
+    words = in_words(scores, {k: k for k in errors})
+    assert "has the lowest CRPS, but is not clearly ahead" in words
+    assert "a simple method is as good" in words
+    assert "The 90% intervals of gp (50%) are too narrow." in words
     found = held_out_groups.described(pd.Series(difficulty), "mse")
     expected = np.sqrt([difficulty.mean(), *stats.ttest_1samp(difficulty, 0).confidence_interval()])
     assert [found["mean"], found["ci_low"], found["ci_high"]] == pytest.approx(expected)
@@ -147,7 +153,7 @@ def test_compare_makes_a_table_and_a_figure_and_follows_the_data(folder):
     home, options = Checkout(folder), ["--methods", "context_mean", "--budget", "smoke"]
     output = home.npsuite("compare", name, *COLUMNS, *options)
     assert "Each of 20 groups is held out once" in output
-    assert "Left out for having only one such value: 1." in output
+    assert "Left out for want of a context or of a row to predict: 1." in output
     summary = pd.read_csv("results/smoke/my_data-2.csv").set_index("metric")
     by_group = pd.concat(map(pd.read_csv, folder.glob("results/smoke/runs/*/*/*/by_task.csv")))
     assert summary["mean"]["rmse"] == pytest.approx(by_group.mse.mean() ** 0.5)
@@ -179,3 +185,55 @@ def test_an_edited_comparison_is_never_replaced(folder):
 def test_a_name_that_cannot_be_a_target_is_refused(folder, name):
     with pytest.raises(UserError, match="--name"):
         free_name(name, "comparison")
+
+
+def test_a_lead_that_two_folds_contradict_is_not_clear():
+    fold = np.arange(200) % 5
+    errors = pd.DataFrame({"a": 1.0, "b": np.where(fold < 2, 0.9, 2)}).assign(fold=fold)
+    assert stats.ttest_rel(errors.a, errors.b).pvalue < 1e-6
+    scores = errors.reset_index(names="group").melt(
+        ["group", "fold"], var_name="method", value_name="mse"
+    )
+    assert held_out_groups.outcome(scores) == ("a", ["b"])
+
+
+@pytest.mark.parametrize("method", ["cnp", "pooled_gp"])
+def test_a_backtest_learns_from_no_later_row(cell_of, method):
+    def predictions(table):
+        referee = Referee.of(cell_of(table, method, after="1987"), seed=0)
+        while not referee.trainer.finished:
+            referee.advance()
+        referee.metrics()
+        return pd.DataFrame(referee.scorer.example()).drop(columns="y")
+
+    found = predictions(GAPMINDER)
+    assert found.is_context.tolist() == (found.x <= 1987).tolist()
+    changed = GAPMINDER.assign(lifeExp=GAPMINDER.lifeExp.mask(GAPMINDER.year > 1987, -1))
+    pd.testing.assert_frame_equal(predictions(changed), found)
+
+
+def test_forecasts_of_growth_are_calibrated_and_the_pooled_gp_learns_its_shape():
+    rng, (g, x) = np.random.default_rng(0), np.divmod(np.arange(600), 10)
+    growth = 10 * np.tanh(x - 5) + (x * rng.normal(size=60)[g]) / 3 + rng.normal(0, 0.2, 600)
+    table, methods = (
+        pd.DataFrame({"g": g, "x": x, "y": growth}),
+        ["pooled_gp", "interpolation", "context_mean"],
+    )
+    found = npsuite.compare(table, "g", "x", "y", methods, forecast=True)
+    assert found.method.tolist() == methods
+    assert found.coverage_90.between(0.8, 0.99).all()
+    assert found.rmse[0] < found.rmse[1:].min() / 5
+    assert "Pooled GP has the lowest CRPS, and is clearly ahead" in found.attrs["summary"]
+
+
+def test_scores_in_a_tables_units_are_those_of_a_log_normal():
+    output = Scaling(name="y", kind="number", mean=1, sd=0.5, offset=1e-9, is_positive=True)
+    rows, truth = (
+        pd.DataFrame([{"mean": 0.2, "sd": 1.0, "q05": -1, "q95": 1}]),
+        stats.lognorm(0.5, scale=np.exp(1.1)),
+    )
+    found = scores_of(rows, np.array([4.0]), output).iloc[0]
+    grid = np.linspace(0, 60, 60_000)
+    crps = np.sum((truth.cdf(grid) - (grid >= 4)) ** 2) * grid[1]
+    expected = [(truth.mean() - 4) ** 2, truth.logpdf(4), crps]
+    assert found[["mse", "log_likelihood", "crps"]].tolist() == pytest.approx(expected, rel=2e-3)

@@ -218,3 +218,15 @@ def test_the_guide_runs_in_an_empty_folder(folder, capsys):
     names["plt"].close()
     assert (folder / "samples.png").exists()
     assert "moe_np" in capsys.readouterr().out
+
+
+def test_more_context_than_in_training_does_a_shipped_model_no_harm(folder):
+    model, rng = npsuite.load("gp_curves", "convcnp"), np.random.default_rng(0)
+    x = np.linspace(-1.9, 1.9, 200)
+    y, found = 0.5 * np.sin(3 * x) + rng.normal(0, 0.02, 200), []
+    for seen in (rng.uniform(-2, 2, 30), rng.uniform(-2, 2, 1000)):
+        forecast = model.predict(seen, 0.5 * np.sin(3 * seen) + rng.normal(0, 0.02, len(seen)), x)
+        found.append(forecast.log_prob(y).mean())
+    low, high = forecast.quantile([0.05, 0.95])[..., 0]
+    assert ((low < y) & (y < high)).mean() > 0.85
+    assert found[1] > found[0]

@@ -10,6 +10,7 @@ from scipy import optimize, stats
 from support import make_method
 from torch.testing import assert_close
 
+from baselines import mixed_model
 from baselines.tnp_a import TNPA
 from benchmark.checks import methods
 from benchmark.checks.miniatures import SmallMethod, make_points
@@ -124,3 +125,62 @@ def test_the_context_means_intervals_are_right_for_constant_tasks():
     assert ((points.y[:, 2:] - prediction.mean) / prediction.stddev).std() == pytest.approx(
         1, abs=0.03
     )
+
+
+def restricted_misfit(y, design, covariance, noise):
+    """−2 ln of the restricted likelihood of balanced tasks, from their whole covariance."""
+    z = design[0, :, :2]
+    inverse = np.linalg.inv(z @ covariance @ z.T + noise * np.eye(len(z)))
+    gram = np.einsum("tpi,pq,tqj->ij", design, inverse, design)
+    errors = y - design @ np.linalg.solve(gram, np.einsum("tpi,pq,tq->i", design, inverse, y))
+    volume = np.linalg.slogdet(gram)[1] - len(y) * np.linalg.slogdet(inverse)[1]
+    return volume + np.einsum("tp,pq,tq->", errors, inverse, errors)
+
+
+@pytest.mark.parametrize("spread", [0, 2, 2000])
+@pytest.mark.parametrize("seed", range(4))
+def test_the_mixed_model_is_reml_also_where_a_variance_is_zero_or_huge(seed, spread):
+    rng, (week, arm) = np.random.default_rng(seed), np.meshgrid(range(6), np.arange(20) % 2)
+    y = 10 + 0.5 * week + 5 * arm + rng.normal(size=(20, 6)) + spread * rng.normal(size=(20, 1))
+    design = np.dstack([np.ones_like(y), week, arm])
+
+    def misfit(at):
+        factor = np.array([[at[0] * (1 + spread), 0], at[1:3]])
+        return restricted_misfit(y, design, factor @ factor.T, at[3] ** 2)
+
+    best = optimize.minimize(misfit, [1, 0.1, 0.1, 1], method="Powell").fun
+    assert restricted_misfit(y, design, *mixed_model.fitted(y, design)[1:]) < best + 0.01
+
+
+def test_the_pooled_gp_is_one_exact_gp_over_all_tasks():
+    points = lines()[:6]
+    method, new, x = fitted("pooled_gp", points), lines()[6:7, :4], lines()[6:7, 4:].x
+    (gp,), every = method.outputs, torch.cat([points.x.flatten(0, 1), new.x[0], x[0]])
+    with torch.no_grad():
+        task = torch.arange(7).repeat_interleave(8)
+        features, own = gp.features(every), gp.covariance(every, every) * (task[:, None] == task)
+        prior = features @ features.T + own + gp.sd["noise"] ** 2 * torch.eye(56)
+        prediction = method.predict(new, x)
+    # The new task's context informs only its own departure, so the mean function is known from 48.
+    y, known = points.y.flatten(), prior[:48, :48].inverse()
+    mean, covariance = (
+        prior[48:, :48] @ known @ y,
+        prior[48:, 48:] - prior[48:, :48] @ known @ prior[:48, 48:],
+    )
+    weights = torch.linalg.solve(covariance[:4, :4], covariance[:4, 4:])
+    expected = mean[4:] + (new.y.flatten() - mean[:4]) @ weights
+    sd = (covariance[4:, 4:] - covariance[4:, :4] @ weights).diag().sqrt()
+    assert (prediction.mean.flatten() - expected).abs().max() < 0.2 * sd.min()
+    surprise = new.y.flatten() - mean[:4]
+    misfit = surprise @ torch.linalg.solve(covariance[:4, :4], surprise)
+    assert_close(prediction.stddev.flatten(), sd * ((4 + misfit) / 8).sqrt(), rtol=0.05, atol=0)
+
+
+def test_interpolation_is_numpys_and_its_spread_is_a_random_walks():
+    x = torch.arange(40.0).double().expand(200, -1).unsqueeze(-1)
+    walks = Points.of(x, torch.randn(x.shape, generator=generator("y")).double().cumsum(dim=1))
+    context = walks[:1, [20, 4, 12]]
+    prediction = fitted("interpolation", walks).predict(context, x[:1])
+    expected = np.interp(range(40), [4, 12, 20], walks.y[0, [4, 12, 20], 0])
+    assert prediction.mean.flatten().numpy() == pytest.approx(expected)
+    assert prediction.stddev[0, [8, 29], 0].tolist() == pytest.approx([2**0.5, 3], rel=0.1)

@@ -20,7 +20,7 @@ BOUNDS = {"mse": (0, np.inf), "crps": (0, np.inf), "coverage_90": (0, 1)}
 
 
 class Outcome(NamedTuple):
-    """Which method has the lowest RMSE on an output, and which it does not clearly beat."""
+    """Which method has the lowest error on an output, and which it does not clearly beat."""
 
     leader: str
     level: list[str]
@@ -31,25 +31,35 @@ def scores_by_group(manifest: Manifest) -> pd.DataFrame:
 
     def of_run(record: records.Record) -> pd.DataFrame:
         rows = table_of(record, records.BY_TASK, ["held_out_task", "output"])
-        rows = rows[rows.output != ""].rename(columns={"held_out_task": "group"})
-        scores = rows.reindex(columns=["output", "group", *METRICS.values()])
-        return scores if record.facts["status"] == "finished" else scores[["output", "group"]]
+        rows = rows[rows.output != ""].assign(fold=record.run.cell.settings["held_out_fold"])
+        return (
+            rows
+            if record.facts["status"] == "finished"
+            else rows[["output", "held_out_task", "fold"]]
+        )
 
-    rows = stacked(manifest, of_run).reindex(
-        columns=["output", "method", "group", *METRICS.values()]
+    return over_seeds(stacked(manifest, of_run))
+
+
+def over_seeds(rows: pd.DataFrame) -> pd.DataFrame:
+    names = ["output", "method", "group", "fold"]
+    rows = rows.rename(columns={"held_out_task": "group"}).reindex(
+        columns=[*names, *METRICS.values()]
     )
-    by_group = rows.groupby(["output", "method", "group"], sort=False)
+    by_group = rows.astype(dict.fromkeys(METRICS.values(), float)).groupby(names, sort=False)
     return by_group.mean().where(by_group.count().eq(by_group.size(), axis="index")).reset_index()
 
 
 def groups_left_out(manifest: Manifest) -> int:
-    """Those with a single value of the first input, which leaves nothing to predict."""
-    of_folds = {row.variant: manifest.runs_of(row)[0] for row in manifest.rows}
+    """Those that lack a context, or a row to predict."""
+    of_folds = {
+        row.cell.settings["held_out_fold"]: manifest.runs_of(row)[0] for row in manifest.rows
+    }
     tables = (table_of(records.read(run), records.METRICS) for run in of_folds.values())
     return int(sum(rows[rows.metric == "tasks_left_out"].value.sum() for rows in tables))
 
 
-def summarise(scores: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
+def summarise(scores: pd.DataFrame, seeds: int, budget: str) -> pd.DataFrame:
     """A row for each output, method and metric. A method that diverged in a fold has none."""
     lines = []
     for (output, method), own in scores.groupby(["output", "method"], sort=False):
@@ -57,11 +67,11 @@ def summarise(scores: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
         for metric, recorded in METRICS.items():
             if own[recorded].notna().any() or metric == "rmse":
                 found = described(own[recorded][: 0 if diverged else None], recorded)
-                counts = {"groups": len(own), "diverged_groups": diverged, "seeds": manifest.seeds}
+                counts = {"groups": len(own), "diverged_groups": diverged, "seeds": seeds}
                 lines.append(
                     {"method": method, "metric": metric, **found, "output": output, **counts}
                 )
-    return pd.DataFrame(lines).assign(budget=manifest.budget)
+    return pd.DataFrame(lines).assign(budget=budget)
 
 
 def described(values: pd.Series, metric: str) -> dict[str, Any]:
@@ -76,12 +86,18 @@ def described(values: pd.Series, metric: str) -> dict[str, Any]:
     return {"mean": mean, "sd": sd, "ci_low": low, "ci_high": high}
 
 
-def outcome(scores: pd.DataFrame) -> Outcome | None:
-    """Of one output, by paired t-tests of the groups' squared errors."""
-    errors = scores.pivot(index="group", columns="method", values="mse").dropna(axis="columns")
+def outcome(scores: pd.DataFrame, metric: str = "mse") -> Outcome | None:
+    """Of one output. A clear lead holds in a paired t-test, and in all folds but one."""
+    errors = scores.pivot(index=["fold", "group"], columns="method", values=metric).dropna(
+        axis="columns"
+    )
     if errors.shape[1] < 2:
         return None
     errors /= errors.max(axis=None) or 1
     leader, *others = errors.mean().sort_values().index
-    is_beaten = {other: describe(errors[other] - errors[leader])["ci_low"] > 0 for other in others}
-    return Outcome(leader, [other for other in others if not is_beaten[other]])
+
+    def is_beaten(other: str) -> bool:
+        lead = errors[other] - errors[leader]
+        return describe(lead)["ci_low"] > 0 and (lead.groupby("fold").mean() <= 0).sum() <= 1
+
+    return Outcome(leader, [other for other in others if not is_beaten(other)])

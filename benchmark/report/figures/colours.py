@@ -24,6 +24,8 @@ OF_METHOD: dict[str, Colour] = {
     "cavia": "#117733",
     "fcrl": "#882255",
     "gp": "#000066",
+    "pooled_gp": "#008080",
+    "interpolation": "#AA7799",
     "mixed_model": "#EE3377",
     "context_mean": "#664400",
     "bnp": "#5544DD",

@@ -1,5 +1,7 @@
 """A held-out group of each fold of a user's table, as each method predicts it."""
 
+import math
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
@@ -12,7 +14,7 @@ from benchmark.report.results import Results
 from benchmark.store import records
 from benchmark.store.manifests import Manifest
 
-NOTE = "Dots are the context, and crosses the truth. Bands are the mean ± 1.645 sd, from seed 0."
+NOTE = "Dots are the context, and crosses the truth. Bands are 90% intervals, from seed 0."
 BAND = 1.645  # which holds 90% of a Gaussian
 TEXTS = ("group", "output", "x_name", "x")
 MARGIN = 0.6  # around the truth, as a share of its range
@@ -24,13 +26,19 @@ def points_of(results: Results) -> pd.DataFrame:
 
     def example(record: records.Record) -> pd.DataFrame:
         rows = table_of(record, records.EXAMPLE, TEXTS)
-        outputs, fold = rows.output.unique(), record.run.cell.settings["held_out_fold"]
-        is_shown = (rows.output == outputs[(fold - 1) % len(outputs)]) & (
-            rows.step == rows.step.max()
+        rows = rows[rows.step == rows.step.max()].drop(columns="step")
+        reach = BAND * rows.get("sd", math.nan)  # for records that have no quantiles
+        bands = {"q05": rows["mean"] - reach, "q95": rows["mean"] + reach}
+        return rows.assign(
+            fold=record.run.cell.settings["held_out_fold"],
+            **{k: rows.get(k, v) for k, v in bands.items()},
         )
-        return rows[is_shown].drop(columns="step")
 
     points = stacked(results.manifest, example).query("seed == 0")
+    outputs = points.output.unique()
+    points = points[points.output == outputs[(points.fold - 1) % len(outputs)]].sort_values(
+        "fold", kind="stable"
+    )
     is_text = points.x_kind.iloc[0] == "category"
     return points.assign(x=points.x if is_text else points.x.astype(float), sd=points.get("sd"))
 
@@ -64,10 +72,7 @@ def draw_group(axes: Axes, rows: pd.DataFrame, method: str) -> None:
         axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
     else:
         x = x / 3600 if kind == "time" else x
-    reach = BAND * rows.sd.astype(float)
-    axes.fill_between(
-        x, rows["mean"] - reach, rows["mean"] + reach, color=colour, alpha=0.3, linewidth=0
-    )
+    axes.fill_between(x, rows.q05, rows.q95, color=colour, alpha=0.3, linewidth=0)
     axes.plot(x, rows["mean"], color=colour, linewidth=1)
     for is_context, marker in ((True, "o"), (False, "x")):
         chosen = rows.is_context == is_context

@@ -1,7 +1,7 @@
-"""A table's complete rows, sorted into groups."""
+"""A table's rows, sorted into groups."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Self
@@ -11,9 +11,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from benchmark.errors import UserError
-from benchmark.tasks.tabular import files
-from benchmark.tasks.tabular.cells import Cells, lookalikes, parsed
-from benchmark.tasks.tabular.columns import MAX_LEVELS, WIDE, Roles, Scaling
+from benchmark.tasks.tabular import reading
+from benchmark.tasks.tabular.cells import Cells, lookalikes, looks_ordered, option, parsed
+from benchmark.tasks.tabular.roles import MAX_LEVELS, WIDE, Roles
 
 Indices = NDArray[np.int64]
 
@@ -36,12 +36,20 @@ class Groups:
 
     @classmethod
     def of(cls, frame: pd.DataFrame, roles: Roles) -> Self:
-        files.refuse_too_long(len(frame))
+        reading.refuse_too_long(len(frame))
         roles = roles.spelled_as_in(frame)
         frame = frame.rename(columns=str)
         cells = {roles.group: parsed(frame[roles.group], ("category",))}
-        cells |= {name: parsed(frame[name]) for name in roles.x}
-        cells |= {name: parsed(frame[name], ("number",)) for name in roles.y}
+        told = dict(roles.read)
+        cells |= {name: parsed(frame[name], told=told.get(name, "")) for name in roles.x}
+        cells |= {
+            name: parsed(frame[name], ("number",), told=told.get(name, "")) for name in roles.y
+        }
+        first = frame[roles.x[0]]
+        if not isinstance(first.dtype, pd.CategoricalDtype) and (
+            doubt := doubt_of_order(roles, roles.x[0], cells[roles.x[0]])
+        ):
+            raise UserError(doubt)
         values = pd.DataFrame({name: each.values.array for name, each in cells.items()})
         is_empty = values.isna()[values.notna().any(axis="columns")]  # a blank line is no row
         values = values.dropna().sort_values(roles.names, ignore_index=True)
@@ -56,6 +64,15 @@ class Groups:
         )
         groups.refuse_unfit()
         return groups
+
+    def until(self, last: float) -> Self:
+        """The same groups, without the rows after this value of the first input."""
+        keep = self.values[self.roles.x[0]].to_numpy() <= last
+        cells = {
+            k: v._replace(values=v.values[keep].reset_index(drop=True))
+            for k, v in self.cells.items()
+        }
+        return replace(self, cells=cells, group_of_row=self.group_of_row[keep])
 
     def refuse_unfit(self) -> None:
         group, first = self.roles.group, self.roles.x[0]
@@ -79,6 +96,13 @@ class Groups:
                     f"{name!r} holds text such as {cells.values[0][:60]!r}, in {levels:,} forms. "
                     f"An input must be numbers, dates, times, or at most {MAX_LEVELS} categories."
                 )
+        for name in (
+            name for name in self.roles.y if {*self.cells[name].values.unique()[:3]} == {0, 1}
+        ):
+            raise UserError(
+                f"{name!r} holds only 0 and 1. These methods predict quantities, and would give "
+                "intervals that no such outcome can fill. Use a classifier, or compare proportions."
+            )
         if inputs * len(self.group_of_row) > MAX_INPUT_VALUES:
             raise UserError(f"Its rows times its {inputs} inputs pass {MAX_INPUT_VALUES:,}.")
 
@@ -105,7 +129,8 @@ class Groups:
     @cached_property
     def can_be_split(self) -> NDArray[np.bool_]:
         """Whether each group has two occasions, and so a context and a target."""
-        return self.occasions[self.starts] != self.occasions[self.starts + self.sizes - 1]
+        is_new = np.diff(self.occasions, prepend=0) > 0
+        return np.bincount(self.group_of_row[is_new], minlength=len(self.names)) > 1
 
     @cached_property
     def shuffled(self) -> Indices:
@@ -123,11 +148,6 @@ class Groups:
             )
         return found.hexdigest()[:12]
 
-    def scalings(self, names: tuple[str, ...], groups: Indices) -> list[Scaling]:
-        """Learned from these groups alone."""
-        rows = np.isin(self.group_of_row, groups)
-        return [Scaling.learned(name, self.cells[name], rows) for name in names]
-
     @property
     def gaps(self) -> str:
         counts = ", ".join(f"{count:,} in {name!r}" for name, count in self.empty_cells.items())
@@ -141,25 +161,44 @@ class Groups:
         doubts = [
             f"{first!r} and {second!r} look alike, and count as two." for first, second in pairs
         ]
-        return " ".join([self.gaps, *doubts]).strip()
+        doubts += [doubt_of_order(self.roles, name, self.cells[name]) for name in self.roles.x[1:]]
+        return " ".join(filter(None, [self.gaps, *doubts]))
 
     def __str__(self) -> str:
         inputs = ", ".join(f"{name!r} as {READ_AS[self.cells[name].kind]}" for name in self.roles.x)
-        size = f"Read {len(self.group_of_row):,} rows in {len(self.names):,} groups, with {inputs}."
-        return f"{size} {self.remarks}".strip()
+        size = f"{len(self.group_of_row):,} rows in {len(self.names):,} groups"
+        return f"Read {size} for {self.roles.y[0]!r}, with {inputs}. {self.remarks}".strip()
 
 
-def groups_in(path: Path, roles: Roles) -> Groups:
-    """The groups of a file. It is read once while it stays as it is."""
+def doubt_of_order(roles: Roles, name: str, cells: Cells) -> str:
+    """Both ways to read an input of categories that look ordered, unless the user has chosen."""
+    levels = cells.values.dropna().unique() if cells.kind == "category" else []
+    if name in dict(roles.read) or not looks_ordered(levels):
+        return ""
+    return (
+        f"{name!r} holds text such as {levels[0][:60]!r}, which looks ordered. Say whether it is "
+        f"categories without an order ({option(name, 'text')}), numbers ({option(name, 'number')}) "
+        f"or dates (as in {option(name, '%d/%m/%y')})."
+    )
+
+
+def by_output(frame: pd.DataFrame, roles: Roles) -> list[Groups]:
+    """Each output has all the rows that give it, whatever others they lack."""
+    roles = roles.spelled_as_in(frame)
+    return [Groups.of(frame, roles.with_output(name)) for name in roles.y]
+
+
+def groups_in(path: Path, roles: Roles) -> list[Groups]:
+    """The groups of a file, by output. It is read once while it stays as it is."""
     status = path.stat() if path.exists() else None
     version = status and (status.st_ino, status.st_size, status.st_mtime_ns)
     return _groups_in(path, roles, version)
 
 
 @lru_cache(maxsize=2)
-def _groups_in(path: Path, roles: Roles, _version: object) -> Groups:
-    frame = files.read(path, roles.possible_names, only_named=True)
+def _groups_in(path: Path, roles: Roles, _version: object) -> list[Groups]:
+    frame = reading.read(path, roles.possible_names, only_named=True)
     try:
-        return Groups.of(frame, roles)
+        return by_output(frame, roles)
     except UserError as error:
         raise UserError(f"{path}: {str(error).strip()}") from None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import torch
@@ -9,6 +10,9 @@ from torch import Generator, Tensor
 
 from benchmark.contracts import Batch, Points
 from benchmark.tasks.tabular.groups import Indices
+
+Split: TypeAlias = tuple[Tensor, Tensor]
+"""The rows of a context in order, and those that are to be predicted from it."""
 
 MAX_TARGETS = 1000  # of a held-out group
 SLOTS_TOGETHER = 4096
@@ -31,20 +35,17 @@ class Rows:
         x, y = (each[rows] * is_real.unsqueeze(-1) for each in (self.x, self.y))
         return Points(x, y, is_real.float())
 
-    def thinned(self, groups: Tensor, slots: int, generator: Generator) -> tuple[Tensor, Tensor]:
-        """Row numbers (groups, slots) in order, and which are real. A long group gives a sample."""
-        sizes = self.sizes[groups].unsqueeze(1)
-        slot = torch.arange(slots, device=sizes.device)
-        # One row from each of equal stretches.
-        first, end = (each * sizes.clamp(min=slots) // slots for each in (slot, slot + 1))
-        lots = torch.rand(first.shape, generator=generator, device=sizes.device)
-        within = first + (lots * (end - first)).long()
-        return self.starts[groups].unsqueeze(1) + within.minimum(sizes - 1), slot < sizes
+    def stretches(self, groups: Tensor, skipped: Tensor, slots: int) -> tuple[Tensor, Tensor]:
+        """Consecutive rows (groups, slots) after some of each group's, and which are real."""
+        within = skipped.unsqueeze(1) + torch.arange(slots, device=groups.device)
+        starts, sizes = (each[groups].unsqueeze(1) for each in (self.starts, self.sizes))
+        return starts + within.minimum(sizes - 1), within < sizes
 
     def batch(self, groups: Tensor, slots: int, forecasting: bool, generator: Generator) -> Batch:
-        """A context is from one to all but one of a group's occasions: any, or the earliest."""
-        rows, is_real = self.thinned(groups, slots, generator)
-        lots = torch.rand(len(groups), slots + 1, generator=generator, device=rows.device)
+        """A context is from one to all but one of a stretch's occasions: any, or the earliest."""
+        lots = torch.rand(len(groups), slots + 2, generator=generator, device=groups.device)
+        skipped = (lots[:, -2] * ((self.sizes[groups] - slots).relu() + 1)).long()
+        rows, is_real = self.stretches(groups, skipped, slots)
         turn = ranks(self.occasions[rows])
         count = turn[:, -1:] + 1
         if not forecasting:
@@ -54,24 +55,34 @@ class Rows:
         target = self.points(rows, is_real)
         return Batch(target.masked(in_context), target, target.masked(~in_context)[:, 1:])
 
-    def halves(
-        self, group: int, most: int, forecasting: bool, generator: Generator
-    ) -> tuple[Tensor, Tensor]:
-        """The rows of a held-out group's context, which is half its occasions, and of the rest."""
+    def split(
+        self, group: int, forecasting: bool, generator: Generator, share: float = 0.5
+    ) -> Split:
+        """A held-out group's context is a share of its occasions: any, or the earliest."""
         rows = self.starts[group] + torch.arange(int(self.sizes[group]))
         turn = self.occasions[rows] - self.occasions[rows[0]]
         count = int(turn[-1]) + 1
         if not forecasting:
             turn = torch.randperm(count, generator=generator)[turn]
-        in_context = turn < max(1, count // 2)
-        context, target = rows[in_context], rows[~in_context]
-        return at_most(most, context, generator), at_most(MAX_TARGETS, target, generator)
+        in_context = turn < max(1, int(count * share))
+        context = at_most(len(rows), rows[in_context], generator)
+        return context, at_most(MAX_TARGETS, rows[~in_context], generator)
 
-    def padded(self, halves: list[tuple[Tensor, Tensor]]) -> tuple[Points, int]:
+    def padded(self, splits: list[Split]) -> tuple[Points, int]:
         """Groups side by side, and the number of slots of their contexts."""
-        contexts, targets = (side_by_side(list(each)) for each in zip(*halves, strict=True))
+        contexts, targets = (side_by_side(list(each)) for each in zip(*splits, strict=True))
         rows = torch.cat([contexts, targets], dim=1)
         return self.points(rows, rows >= 0), contexts.shape[1]
+
+
+def nearest(split: Split, most: int) -> Iterator[Split]:
+    """Some of the targets at a time, with the `most` rows of the context that surround them."""
+    context, targets = split
+    step, last = max(1, most // 4), max(0, len(context) - most)
+    centres = torch.searchsorted(context, targets) // step * step + step // 2
+    firsts, counts = (centres - most // 2).clamp(0, last).unique_consecutive(return_counts=True)
+    for first, part in zip(firsts.tolist(), targets.split(counts.tolist()), strict=True):
+        yield from ((context[first : first + most], each) for each in part.split(SLOTS_TOGETHER))
 
 
 def ranks(ordered: Tensor) -> Tensor:
@@ -80,7 +91,7 @@ def ranks(ordered: Tensor) -> Tensor:
 
 
 def at_most(count: int, rows: Tensor, generator: Generator) -> Tensor:
-    return rows[torch.randperm(len(rows), generator=generator)[:count]]
+    return rows[torch.randperm(len(rows), generator=generator)[:count]].sort().values
 
 
 def side_by_side(rows: list[Tensor]) -> Tensor:

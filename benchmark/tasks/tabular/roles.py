@@ -1,17 +1,14 @@
-"""Which columns of a table are used, and how each is turned into numbers of about unit size."""
+"""Which columns of a table are used, and what the user says of their forms."""
 
-from collections.abc import Sequence
-from typing import Any, Self, TypeAlias
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from benchmark.errors import UserError, choose, letters
-from benchmark.tasks.tabular.cells import Cells, Kind
-
-Array: TypeAlias = NDArray[np.float64]
+from benchmark.tasks.tabular.forms import OPTIONS
 
 MAX_LEVELS, MAX_COLUMNS = 100, 100
 WIDE = (
@@ -26,12 +23,18 @@ class Roles(BaseModel, frozen=True):
     group: str
     x: tuple[str, ...]
     y: tuple[str, ...]
+    read: tuple[tuple[str, str], ...] = ()
+    """Names, each with the form that its column is to be read in."""
 
     @classmethod
-    def of(cls, group: Any, x: Any, y: Any) -> Self:
+    def of(cls, group: Any, x: Any, y: Any, read: Mapping[Any, str] | None = None) -> Self:
         """`x` and `y` are each a name, or several."""
         x, y = ([each] if np.isscalar(each) else each for each in (x, y))
-        return cls(group=str(group), x=tuple(map(str, x)), y=tuple(map(str, y)))
+        told = tuple(
+            (str(name), form if "%" in form else choose("form", form, [*OPTIONS, "%d/%m/%Y"]))
+            for name, form in (read or {}).items()
+        )
+        return cls(group=str(group), x=tuple(map(str, x)), y=tuple(map(str, y)), read=told)
 
     @property
     def names(self) -> list[str]:
@@ -63,43 +66,11 @@ class Roles(BaseModel, frozen=True):
                 raise UserError(f"Two columns are named {name!r}. Rename one.")
             if roles.names.count(name) > 1:
                 raise UserError(f"The column {name!r} is named twice, and can have only one role.")
-        return roles
+        told = tuple(
+            (choose("column to read", name, roles.names), form) for name, form in self.read
+        )
+        return roles.model_copy(update={"read": told})
 
-
-class Scaling(BaseModel):
-    """How one column becomes numbers: standardised, or with an indicator for each category."""
-
-    name: str
-    kind: Kind
-    form: str = ""
-    mean: float = 0.0
-    sd: float = 1.0
-    levels: list[str] = []
-
-    @classmethod
-    def learned(cls, name: str, cells: Cells, rows: NDArray[np.bool_]) -> Self:
-        values = cells.values[rows]
-        if cells.kind == "category":
-            return cls(name=name, kind=cells.kind, levels=sorted(values.unique()))
-        size = values.abs().max() or 1.0  # the square of a value itself might overflow
-        mean, sd = size * (values / size).mean(), size * (values / size).std(ddof=0)
-        return cls(name=name, kind=cells.kind, form=cells.form, mean=mean, sd=sd or 1.0)
-
-    @property
-    def width(self) -> int:
-        return len(self.levels) or 1
-
-    def scaled(self, values: pd.Series) -> NDArray[np.float32]:
-        """(rows, width). A category that training never saw has no indicator."""
-        if self.kind == "category":
-            places = pd.Index(self.levels).get_indexer(values)
-            return (places[:, None] == np.arange(self.width)).astype(np.float32)
-        return ((values.to_numpy(float) - self.mean) / self.sd).astype(np.float32)[:, None]
-
-
-def scaled(scalings: Sequence[Scaling], values: pd.DataFrame) -> NDArray[np.float32]:
-    return np.hstack([each.scaled(values[each.name]) for each in scalings])
-
-
-def means_and_sds(scalings: Sequence[Scaling]) -> tuple[Array, Array]:
-    return np.array([each.mean for each in scalings]), np.array([each.sd for each in scalings])
+    def with_output(self, name: str) -> "Roles":
+        told = tuple(pair for pair in self.read if pair[0] == name or pair[0] not in self.y)
+        return self.model_copy(update={"y": (name,), "read": told})
