@@ -118,6 +118,11 @@ class Checkout:
     def snakemake(self, *words, succeeds=True):
         return self.call([sys.executable, "-m", "snakemake", *words], succeeds)
 
+    def made(self, *words):
+        """What `npsuite make` prints, and then what Snakemake has logged."""
+        output = self.npsuite("make", *words)
+        return output + max(self.root.glob(".snakemake/log/*.log")).read_text()
+
     def scheduled(self, *words):
         return jobs_in(self.snakemake("--dry-run", *words))
 

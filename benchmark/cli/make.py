@@ -2,11 +2,13 @@
 
 import logging
 import re
+from contextlib import nullcontext
 from itertools import takewhile
 from pathlib import Path
 
 import snakemake.cli
 
+from benchmark.cli.progress_bar import progress_bar
 from benchmark.config import reader
 from benchmark.paths import PACKAGE, followed
 
@@ -22,7 +24,8 @@ def make(arguments: list[str]) -> None:
         reader.read(path)  # Snakemake would read it first, with no limits and a traceback
     snakefile = followed(PACKAGE / "workflow" / "Snakefile")
     logging.root.handlers.clear()  # Snakemake has its own
-    snakemake.cli.main(["--snakefile", str(snakefile), *words])
+    with nullcontext() if "--verbose" in words else progress_bar():
+        snakemake.cli.main(["--snakefile", str(snakefile), *words])
 
 
 def config_files(words: list[str]) -> list[Path]:

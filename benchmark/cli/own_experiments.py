@@ -40,7 +40,7 @@ def run_experiment(
     """Write an experiment's file, and make it. Another command for this name waits."""
     waiting = partial(warn, f"Another command is making {name}; waiting for it.")
     given = [f"{key}={value}" for key, value in config.items() if value is not None]
-    words = [name, "--cores", str(cores), "--quiet", "rules", "host", "--config", *given]
+    words = [name, "--cores", str(cores), "--config", *given]
     with locked(CACHE / f"{name}.yaml.lock", waiting):
         write_experiment(name, content)
         print(f"The {kind} is {path_of(name)}.", flush=True)

@@ -15,6 +15,7 @@ from benchmark.errors import reported
 from benchmark.paths import SOURCE_ROOT
 
 JOBS = "benchmark.workflow.jobs"
+JOB_HAS_FAILED = "The job has failed."
 PRELOADED = [
     "snakemake.cli",
     "benchmark.cli",
@@ -40,7 +41,7 @@ def launch(log: Any, job: str, *arguments: Any, echo: bool = False) -> None:
         if echo or (line.startswith("npsuite: ") and has_succeeded):
             print(line)
     if not has_succeeded:
-        raise WorkflowError(f"The job has failed. Its log is {log}.")
+        raise WorkflowError(f"{JOB_HAS_FAILED} Its log is {log}.")
 
 
 @cache

@@ -106,10 +106,10 @@ def test_an_edit_of_a_file_that_a_plugin_reads_retrains_it_and_undoing_that_does
     before = error_in_table(user)
     user.edit(SCALE, "1", "30")
     assert f"{SCALE} has changed" in user.python(LOAD, succeeds=False)
-    assert jobs_in(user.npsuite("make", *TABLE)) == ["ridge:0", "sine_table"]
+    assert jobs_in(user.made(*TABLE)) == ["ridge:0", "sine_table"]
     assert error_in_table(user) > 10 * before
     user.edit(SCALE, "30", "1")
-    assert jobs_in(user.npsuite("make", *TABLE)) == ["sine_table"]
+    assert jobs_in(user.made(*TABLE)) == ["sine_table"]
     assert error_in_table(user) == before
 
 
@@ -120,7 +120,7 @@ def test_keep_takes_the_users_word_once_and_the_record_and_the_table_say_so(user
         "export", "sine_table", "--budget", "smoke", succeeds=False
     )
     assert "Kept ridge on sines: runs, 1." in user.npsuite("keep", "Ridge")
-    assert jobs_in(user.npsuite("make", *TABLE)) == ["sine_table"]
+    assert jobs_in(user.made(*TABLE)) == ["sine_table"]
     assert (error_in_table(user), user.python(LOAD)) == (before, predicted)
     for suffix in ("md", "tex"):
         table = (user.root / f"results/smoke/sine_table.{suffix}").read_text()
@@ -169,7 +169,7 @@ def test_a_pickled_model_whose_plugin_has_changed_is_refused(user):
 def test_a_plugin_overrides_a_built_in_and_the_table_says_so(user):
     mine = "from baselines import blind\n\n\nclass Mine(blind.Blind):\n    label = 'Mine'\n"
     write(user.root, {"plugins/methods/blind.py": mine})
-    assert jobs_in(output := user.npsuite("make", *TABLE)) == ["blind:0", "sine_table"]
+    assert jobs_in(output := user.made(*TABLE)) == ["blind:0", "sine_table"]
     assert "| Mine " in output
     assert "plugins/methods/blind.py overrides the built-in of its name." in output
 

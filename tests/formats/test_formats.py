@@ -134,7 +134,7 @@ def test_a_released_users_runs_tables_and_weights_are_found(user):
     expected = pd.read_csv(table)
     assert "| Ridge " in user.npsuite("export", "sine_table", "--budget", "smoke")
     table.unlink()
-    assert jobs_in(user.npsuite("make", "publish", *SINE_TABLE)) == ["sine_table"]
+    assert jobs_in(user.made("publish", *SINE_TABLE)) == ["sine_table"]
     assert user.records() == before
     for found in (table, user.root / "results/published/sine_table.csv"):
         pd.testing.assert_frame_equal(pd.read_csv(found), expected)
@@ -169,9 +169,9 @@ def test_a_comparison_and_a_fitted_model_open(folder, version):
 @pytest.mark.slow
 def test_weights_of_a_release_are_scored_again_without_training(folder):
     user = copied("2/user_folder", folder)
-    words = ["make", *SINE_TABLE, "seeds=1", "methods=ridge", "settings={all: {jointly_scored: 3}}"]
+    words = [*SINE_TABLE, "seeds=1", "methods=ridge", "settings={all: {jointly_scored: 3}}"]
     before = pd.read_csv("results/smoke/sine_table.csv").query("method == 'ridge'")["mean"].item()
-    assert jobs_in(user.npsuite(*words, "seeds=2")) == ["score ridge:0", "score ridge:1", "sine_table"]
+    assert jobs_in(user.made(*words, "seeds=2")) == ["score ridge:0", "score ridge:1", "sine_table"]
     assert pd.read_csv("results/smoke/sine_table.csv")["mean"].item() == pytest.approx(before, rel=1e-4)
 
 
