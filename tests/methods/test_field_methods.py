@@ -152,7 +152,7 @@ def test_the_mixed_model_is_reml_also_where_a_variance_is_zero_or_huge(seed, spr
     assert restricted_misfit(y, design, *mixed_model.fitted(y, design)[1:]) < best + 0.01
 
 
-def test_the_pooled_gp_is_one_exact_gp_over_all_tasks():
+def test_the_pooled_gp_agrees_with_one_dense_gp_over_all_tasks():
     points = lines()[:6]
     method, new, x = fitted("pooled_gp", points), lines()[6:7, :4], lines()[6:7, 4:].x
     (gp,), every = method.outputs, torch.cat([points.x.flatten(0, 1), new.x[0], x[0]])
@@ -167,13 +167,15 @@ def test_the_pooled_gp_is_one_exact_gp_over_all_tasks():
         prior[48:, :48] @ known @ y,
         prior[48:, 48:] - prior[48:, :48] @ known @ prior[:48, 48:],
     )
-    weights = torch.linalg.solve(covariance[:4, :4], covariance[:4, 4:])
-    expected = mean[4:] + (new.y.flatten() - mean[:4]) @ weights
-    sd = (covariance[4:, 4:] - covariance[4:, :4] @ weights).diag().sqrt()
-    assert (prediction.mean.flatten() - expected).abs().max() < 0.2 * sd.min()
+    departure = (prior - features @ features.T)[48:, 48:]
+    weights = torch.linalg.solve(departure[:4, :4], departure[:4, 4:])
     surprise = new.y.flatten() - mean[:4]
-    misfit = surprise @ torch.linalg.solve(covariance[:4, :4], surprise)
-    assert_close(prediction.stddev.flatten(), sd * ((4 + misfit) / 8).sqrt(), rtol=0.05, atol=0)
+    assert_close(prediction.mean.flatten(), mean[4:] + surprise @ weights)
+    error = torch.cat([-weights, torch.eye(4)])
+    off_the_knots = gp.sd["curve"] ** 2 - features[52:, :64].square().sum(dim=1)
+    variance = (error.T @ covariance @ error).diag() + off_the_knots.detach()
+    misfit = surprise @ torch.linalg.solve(departure[:4, :4], surprise)
+    assert_close(prediction.variance.flatten(), variance * (4 + misfit) / 8, rtol=1e-4, atol=0)
 
 
 def test_interpolation_is_numpys_and_its_spread_is_a_random_walks():
