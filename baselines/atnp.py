@@ -12,13 +12,14 @@ from torch import Generator, Tensor, nn
 from torch.distributions import Distribution, Independent, Normal
 
 from baselines.blocks.gp import GaussianProcess, GPSettings
+from baselines.blocks.likelihoods import ObjectiveSettings
 from baselines.blocks.networks import MLP
 from benchmark.contracts import Batch, HostSettings, Method, Points, Shapes
 
 GATE_MEMORY = 100  # updates over which the GP's weight is averaged, to judge convergence
 
 
-class ATNPSettings(GPSettings, HostSettings):
+class ATNPSettings(GPSettings, ObjectiveSettings, HostSettings):
     gate: Literal["biased", "gumbel"] = "biased"
     """The gate of Eq. 5, or the paper's baseline: an unbiased Gumbel-softmax."""
     bias_gap: float = Field(5.0, ge=-50, le=50)
@@ -88,7 +89,7 @@ class ATNP(Method):
 
     def loss(self, batch: Batch) -> Tensor:
         """Eq. 6, per target point."""
-        target = batch.target
+        target = batch.scored(self.settings.loss_on_context)
         network = self.neural_expert(batch.context, target.x)
         losses = nll(self.combine(network, batch.context, target.x), target.y)
         if self.settings.expert_loss:

@@ -31,7 +31,8 @@ class BNP(CNP):
 
     def loss(self, batch: Batch) -> Tensor:
         """The plain CNP's NLL, plus the mixture's."""
-        context, target, z = batch.context, batch.target, self.encode(batch.context)
+        context, z = batch.context, self.encode(batch.context)
+        target = batch.scored(self.settings.loss_on_context)
         mixture = self.mixture(context, z, target.x, self.settings.training_samples)
         return self.prediction_loss(z, target) - target.mean(mixture.log_prob(target.y)).mean()
 

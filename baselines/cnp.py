@@ -3,12 +3,12 @@
 from torch import Tensor
 
 from baselines.blocks.encoders import SecondEncoder, SecondEncoderSettings, SetEncoder
-from baselines.blocks.likelihoods import LikelihoodSettings, likelihood
+from baselines.blocks.likelihoods import LikelihoodSettings, ObjectiveSettings, likelihood
 from baselines.blocks.networks import ConditionedMLP
 from benchmark.contracts import Batch, Method, Points, Prediction, Shapes
 
 
-class CNPSettings(LikelihoodSettings, SecondEncoderSettings):
+class CNPSettings(ObjectiveSettings, LikelihoodSettings, SecondEncoderSettings):
     pass
 
 
@@ -27,7 +27,8 @@ class CNP(Method):
         )
 
     def loss(self, batch: Batch) -> Tensor:
-        return self.prediction_loss(self.encode(batch.context), batch.target)
+        target = batch.scored(self.settings.loss_on_context)
+        return self.prediction_loss(self.encode(batch.context), target)
 
     def encode(self, context: Points) -> Tensor:
         return self.second.append_to(self.encoder(context), context)

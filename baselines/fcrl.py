@@ -40,7 +40,7 @@ class FCRL(CNP):
     def loss(self, batch: Batch) -> Tensor:
         embeddings = self.encoder.embed(batch.context)
         z = self.second.append_to(self.encoder.pool(embeddings, batch.context), batch.context)
-        misfit = self.prediction_loss(z, batch.target)
+        misfit = self.prediction_loss(z, batch.scored(self.settings.loss_on_context))
         contrast = self.contrastive_loss(embeddings, batch.context)
         return misfit + self.settings.contrastive_weight * contrast
 

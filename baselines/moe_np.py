@@ -49,7 +49,7 @@ class MoENP(Method):
 
     def loss(self, batch: Batch) -> Tensor:
         """Eq. 8, the one-sample estimate of the negative ELBO of Eq. 7."""
-        target = batch.target
+        target = batch.scored(self.settings.loss_on_context)
         z, expert_kl = self.infer_experts(batch)
         noise = self.noise if self.settings.gumbel_noise else None
         log_q = self.posterior_gate(target.pairs, z, noise)

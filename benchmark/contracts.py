@@ -98,6 +98,15 @@ class Batch:
         context, held_out = target.masked(in_context), target.masked(~in_context)
         return cls(context[:, :most], target, held_out[:, fewest:])
 
+    def scored(self, with_context: bool) -> Points:
+        """The slots of `target`, in which the context may count as padding."""
+        if with_context:
+            return self.target
+        is_context = nn.functional.pad(
+            self.context.mask, (0, self.target.slots - self.context.slots)
+        )
+        return self.target.masked(is_context == 0)
+
 
 class Settings(BaseModel):
     """Typed settings. The string under a field is its meaning, which `npsuite list` shows."""
@@ -184,7 +193,8 @@ class Method(Learner):
     def predict_in_turn(self, context: Points, target: Points) -> Distribution | None:
         """A joint density, as each target's distribution given the context and earlier targets.
 
-        Without one, the referee calls `predict` on a context that grows by a target at a time.
+        It may instead be a Gaussian for each task over `target.y.flatten(1)`, of any rank.
+        Without either, the referee calls `predict` on a context that grows by a target at a time.
         """
         return None
 

@@ -11,6 +11,11 @@ from baselines.blocks.gaussians import gaussian
 from benchmark.contracts import MethodSettings, Prediction, Shapes
 
 
+class ObjectiveSettings(MethodSettings):
+    loss_on_context: bool = True
+    """Whether the loss covers the context points too, as in the method's own paper."""
+
+
 class LikelihoodSettings(MethodSettings):
     loss: Literal["gaussian", "squared_error"] = "gaussian"
     """The Gaussian likelihood, or the squared error of the mean, as in MoE-NP's released code."""

@@ -11,11 +11,16 @@ from torch.distributions import Normal, kl_divergence
 
 from baselines.blocks.encoders import EncoderSettings, SetEncoder
 from baselines.blocks.gaussians import bounded_latent, latent, sample, sample_for_prediction
-from baselines.blocks.likelihoods import GaussianLikelihood, LikelihoodSettings, SquaredError
+from baselines.blocks.likelihoods import (
+    GaussianLikelihood,
+    LikelihoodSettings,
+    ObjectiveSettings,
+    SquaredError,
+)
 from benchmark.contracts import Batch, Method, Points, Prediction
 
 
-class LatentSettings(LikelihoodSettings, EncoderSettings):
+class LatentSettings(ObjectiveSettings, LikelihoodSettings, EncoderSettings):
     test_samples: int = Field(4, ge=1, le=1000)
     """Draws of z that a prediction mixes."""
 
@@ -43,7 +48,10 @@ class VariationalProcess(Method):
 
     def loss(self, batch: Batch) -> Tensor:
         """The negative of a lower bound on ln p(target | context), per target point."""
-        target, draws = batch.target, self.settings.importance_samples
+        target, draws = (
+            batch.scored(self.settings.loss_on_context),
+            self.settings.importance_samples,
+        )
         prior, posterior = map(self.latent, self.encoder.context_and_target(batch))
         z = sample(posterior.expand((draws, *posterior.batch_shape)), self.noise)
         outputs = self.decode(batch.context, target.x, z)

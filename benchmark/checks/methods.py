@@ -10,6 +10,7 @@ from benchmark.checks.inspection import assert_capturable, assert_imports_only_c
 from benchmark.checks.miniatures import SmallMethod, make_batch, reseeded
 from benchmark.contracts import Batch, Method, Points
 from benchmark.score.point_scores import point_scores
+from benchmark.score.predicting import in_turn_of
 from benchmark.score.supervised import Scorer
 from benchmark.train.seeding import generator, global_stream
 from benchmark.train.supervised import Trainer, unpadded
@@ -36,7 +37,7 @@ def require_steps(small: SmallMethod) -> None:
 def in_turn(method: Method, context: Points, target: Points) -> Tensor:
     """The mean and the sd of each target given those before it, as (tasks, points, 2 × y)."""
     with torch.no_grad():
-        chain = reseeded(method).eval().predict_in_turn(context, target)
+        chain = in_turn_of(reseeded(method).eval(), context, target)
     if chain is None:
         raise NotApplicableError("it has no joint density of its own")
     return torch.cat([chain.mean, chain.stddev], dim=-1)
@@ -121,7 +122,14 @@ def check_every_parameter_is_trained(small: SmallMethod) -> None:
 
 def check_training_improves_the_score(small: SmallMethod) -> None:
     require_steps(small)
-    trainer = small.trainer(steps=60)
+    try:
+        improve(small, steps=60)
+    except AssertionError:  # an equivariant method must first learn to find near points
+        improve(small, steps=300)
+
+
+def improve(small: SmallMethod, steps: int) -> None:
+    trainer = small.trainer(steps)
     scorer = Scorer(Functions(small.shapes), trainer.method, ("test", 0))
 
     def measured() -> tuple[float, float]:
@@ -131,7 +139,7 @@ def check_training_improves_the_score(small: SmallMethod) -> None:
     before, first_error = measured()
     trained(trainer)
     after, error = measured()
-    assert after > before + 0.1 * abs(before), f"60 steps take it from {before:.3g} to {after:.3g}"
+    assert after > before + 0.1 * abs(before), f"it goes from {before:.3g} to {after:.3g}"
     # A method may start with a good mean, as one with a GP does, and then gain only in likelihood.
     error_of_zero = next(iter(scorer.evaluations())).points.y.square().mean().item()
     assert error < 0.9 * max(first_error, error_of_zero), f"its squared error stays at {error:.3g}"

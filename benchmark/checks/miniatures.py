@@ -14,7 +14,7 @@ from benchmark.train.seeding import generator, global_stream
 from benchmark.train.supervised import Trainer
 
 SHAPES = Shapes(x=3, y=2)
-SIZES = ("width", "encoder_width", "latent_size", "token_size", "channels")
+SIZES = ("width", "encoder_width", "latent_size", "token_size", "channels", "pair_width")
 SMALL = {"heads": 2, "layers": 2, "levels": 2, "points_per_unit": 8, "extent": 5}
 
 SPACES = Spaces(state=3, action=2, horizon=8, training_tasks=4)

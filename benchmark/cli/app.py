@@ -113,7 +113,7 @@ def make(
 
 @app.command()
 def sweep(
-    task: str,
+    task: Annotated[str, Argument(help="A task, or an experiment for its protocol and metric.")],
     method: str,
     grid: Annotated[list[str], Option("--set", metavar="NAME=A,B,C", help="A setting's values.")],
     name: Annotated[

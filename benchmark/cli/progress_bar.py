@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from snakemake.logging import logger
 from snakemake_interface_logger_plugins.common import LogEvent
@@ -16,7 +17,7 @@ CONSOLE, LOG_FILE = "DefaultStreamHandler", "DefaultLogFileHandler"
 
 class ProgressBar:
     def __init__(self) -> None:
-        self.bar: tqdm[None] | None = None
+        self.bar: Any = None
         self.log_file, self.has_failure = "", False
 
     def attach(self, record: logging.LogRecord) -> bool:

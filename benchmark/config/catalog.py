@@ -8,6 +8,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from inspect import get_annotations
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, get_type_hints
@@ -91,6 +92,14 @@ def settings_class(owner: type, expert: str | None = None) -> "type[Settings]":
     if is_host(owner):
         return _joined(model, expert or model.model_fields["expert"].default)
     return model
+
+
+def declares(method: type, setting: str) -> bool:
+    """Whether a method has a setting from elsewhere than the blocks that all methods share."""
+    classes = (
+        each for each in _declared_settings(method).__mro__ if setting in get_annotations(each)
+    )
+    return any(not each.__module__.startswith(f"{METHODS}.blocks.") for each in classes)
 
 
 def is_host(owner: type) -> bool:

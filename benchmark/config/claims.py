@@ -21,7 +21,15 @@ Relation: TypeAlias = Literal["below", "above", "close_to"]
 RELATIONS: tuple[Relation, ...] = ("below", "above", "close_to")
 
 # These frame a comparison, and take no part in it.
-CONTROLS = ("blind", "oracle", "told_aim", "random_policy", "random_search", "zero_action")
+CONTROLS = (
+    "blind",
+    "oracle",
+    "bayes_gp",
+    "told_aim",
+    "random_policy",
+    "random_search",
+    "zero_action",
+)
 
 
 class Precondition(BaseModel):

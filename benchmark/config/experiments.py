@@ -13,6 +13,7 @@ from benchmark.config.cells import MAX_SEEDS
 from benchmark.config.claims import Claim
 from benchmark.config.layers import Layered, MethodName
 from benchmark.config.reader import with_valid_keys
+from benchmark.config.task_files import Tuning
 from benchmark.config.validation import from_yaml
 from benchmark.errors import UserError, choose, refuse_newer, warn
 from benchmark.paths import PACKAGE, file_in
@@ -67,6 +68,12 @@ class Column(BaseModel):
     """The value of each condition in the experiment's `by`. The step is by default the last."""
     rank: bool = False
     """Whether to show the row's place among the others, lowest first, and not the value."""
+    behind: MethodName | None = None
+    """A ceiling. The column then shows how far the row is below it."""
+
+    @property
+    def is_plain(self) -> bool:
+        return not (self.rank or self.behind)
 
 
 class Panel(BaseModel):
@@ -111,6 +118,11 @@ class Effort(BaseModel):
     updates: int
 
 
+class ExperimentTuning(Tuning):
+    name: str = Field(pattern=f"^{NAME}$")
+    """The experiment that `tune` runs. Those that extend it share what is chosen."""
+
+
 class Experiment(Layered, BaseModel):
     """One table or figure. Its `common` and `budgets` take precedence over the task's."""
 
@@ -137,6 +149,10 @@ class Experiment(Layered, BaseModel):
     """The seeds of those tasks, by variant, that do not get so many."""
     method_seeds: dict[str, PositiveInt] = {}
     """The most seeds that a costly method gets."""
+    deterministic: list[MethodName] = []
+    """Methods that draw nothing at random. Each gets one seed, which pairs with any other."""
+    tuning: ExperimentTuning | None = None
+    """How `tune` treats it, if its protocol is not its task's."""
     variants: dict[str, dict[str, Any]] = {"": {}}
     """Settings by variant. A method is run under each whose settings it has, or else as it is."""
     times_the_steps: list[Annotated[int, Field(ge=1, le=MOST_TIMES_THE_STEPS)]] = []
@@ -244,10 +260,8 @@ class Experiment(Layered, BaseModel):
                 "`fewer_seeds` is for variants that have a task each and do not compete"
             )
         is_uneven = min(self.method_seeds.values(), default=self.seeds) < self.seeds
-        if is_uneven and (self.claims or self.table):
-            raise ValueError(
-                "claims and comparisons pair all seeds, so `method_seeds` can cut none"
-            )
+        if (is_uneven or self.deterministic) and (self.claims or self.table):
+            raise ValueError("claims and comparisons pair all seeds, so no method can have fewer")
         for claim in self.claims:
             variants = {place.get("variant", "") for place in claim.compared_places()}
             if len(set(map(self.seeds_of, variants))) > 1:
@@ -317,6 +331,8 @@ class Experiment(Layered, BaseModel):
         return {f"{times}×": times for times in self.times_the_steps}
 
     def seeds_of(self, variant: str, method: str = "") -> int:
+        if method in self.deterministic:
+            return 1
         return min(
             self.fewer_seeds.get(variant, self.seeds), self.method_seeds.get(method, MAX_SEEDS)
         )

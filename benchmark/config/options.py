@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from benchmark.config import catalog
 from benchmark.config.cells import DEVICES, MAX_SEEDS, SPLITS
+from benchmark.config.experiments import experiment_files
 from benchmark.config.layers import Layer, as_layer
 from benchmark.config.reader import laid_over, read, with_valid_keys
 from benchmark.config.validation import naming, validated
@@ -27,7 +28,7 @@ class Options(BaseModel):
     added_methods: list[str] = []
     """Those of `methods=+mine`, which join the others. It is no config key."""
     tasks: list[str] | None = None
-    """The tasks that `tune` is limited to."""
+    """The tasks or experiments that `tune` is limited to."""
     device: str = "cpu"
     split: str = "test"
     data_dir: str | None = None
@@ -99,7 +100,8 @@ def method_choice(given: Any) -> dict[str, list[str]]:
 def task_list(given: Any) -> list[str]:
     if not (words := words_in(given)):
         raise UserError("tasks is empty. Name at least one, as in tasks=acrobot.")
-    return [choose("task", word, catalog.task_names()) for word in words]
+    known = [*catalog.task_names(), *experiment_files()]
+    return [choose("task or experiment", word, known) for word in words]
 
 
 def words_in(given: Any) -> list[str]:

@@ -9,7 +9,7 @@ from benchmark.config.experiments import Experiment, experiment, experiment_name
 from benchmark.config.layers import ALL, Layer, among, merged, names_for, refuse_unknown
 from benchmark.config.options import Options, parse
 from benchmark.config.settings import differences, expert_of, reading_of, resolve
-from benchmark.config.task_files import checked_task_file, task_file
+from benchmark.config.task_files import checked_task_file, task_file, tuned_settings
 from benchmark.config.validation import naming
 from benchmark.errors import UserError, choose, letters
 
@@ -60,6 +60,8 @@ def row_of(spec: Experiment, method: str, options: Options, variant: str) -> Row
         ):
             return None
         own = merged(layers, [expert, method], names) | ({"expert": expert} if expert else {})
+    tuned = tuned_settings(task, method, budget, names, spec.tuning.name) if spec.tuning else {}
+    own |= tuned
     with naming(spec.path if own or fixed else None):
         cell = usual = resolve(task, method, budget, own | fixed, split, reading=reading)
         if times := spec.lengths.get(variant):
@@ -75,7 +77,7 @@ def row_of(spec: Experiment, method: str, options: Options, variant: str) -> Row
     changed = differences(cell.settings, usual.settings)
     if "expert" in custom:
         changed["expert"] = expert
-    alone = {k: v for k, v in singled_out(spec, cell).items() if k not in fixed}
+    alone = {k: v for k, v in (singled_out(spec, cell) | tuned).items() if k not in fixed}
     seeds = list(range(options.seed_count(spec.seeds_of(variant, method))))
     return Row(variant=variant, cell=cell, seeds=seeds, custom=changed, singled_out=alone)
 

@@ -8,7 +8,7 @@ from pydantic_core import to_jsonable_python
 
 from benchmark.config import catalog, limits
 from benchmark.config.cells import SPLITS, Cell
-from benchmark.config.layers import Layer, among, merged
+from benchmark.config.layers import ALL, Layer, among, merged
 from benchmark.config.reader import with_valid_keys
 from benchmark.config.task_files import checked_task_file, task_file, tuned_settings
 from benchmark.config.validation import naming, validated
@@ -105,8 +105,14 @@ def task_layers(
 ) -> list[Layer]:
     """What the task's YAML file and `tune` give, in order of precedence."""
     file, tunable = checked_task_file(task), filter(None, owners[:2] if tuned else [])
-    chosen = {owner: tuned_settings(task, owner, budget, names, reading) for owner in tunable}
-    return [*file.layers(budget), chosen, file.layer_of(reading)]
+    chosen = {owner: tuned_settings(task, owner, budget, names, reading, "") for owner in tunable}
+    methods = [catalog.method_class(owner, task) for owner in owners if owner]
+    kept = {name for name in file.unless_own for each in methods if catalog.declares(each, name)}
+    layers = [
+        layer | {ALL: {k: v for k, v in layer.get(ALL, {}).items() if k not in kept}}
+        for layer in file.layers(budget)
+    ]
+    return [*layers, chosen, file.layer_of(reading)]
 
 
 def reading_of(task: str, given: str) -> str:

@@ -19,7 +19,7 @@ from benchmark.config.layers import (
 )
 from benchmark.config.reader import with_valid_keys
 from benchmark.config.validation import from_yaml, naming
-from benchmark.errors import UserError, choose, refuse_newer
+from benchmark.errors import choose, refuse_newer
 from benchmark.paths import PACKAGE, file_in, own_tuned_folder
 
 Trials: TypeAlias = Annotated[dict[str, list[dict[str, Any]]], BeforeValidator(by_method)]
@@ -40,7 +40,8 @@ class Tuning(Criterion):
     share_of_steps: float
     settings: dict[str, Any] = {}
     """Task settings of every trial, such as those that skip scores which are not compared."""
-    methods: list[MethodName]
+    methods: list[MethodName] = []
+    """Those that are tuned unless others are named."""
     trials: Trials
 
 
@@ -87,6 +88,8 @@ class Tuned(BaseModel):
 
 class TaskFile(Layered, BaseModel):
     same_settings_as: dict[str, str] = {}
+    unless_own: list[str] = []
+    """Settings under `all` that do not reach a method which declares its own."""
     readings: dict[str, Reading] = {}
     tuning: Tuning | None = None
     departures: list[str] = []
@@ -168,20 +171,8 @@ def own_trials(task: str, method: str) -> list[dict[str, Any]] | None:
     return by_task.get(task, by_task.get(ALL))
 
 
-def trials_of(task: str, method: str, reading: str = "") -> list[dict[str, Any]]:
-    """The settings that `tune` tries: the method's own, if it has as many as any other."""
-    listed, own = task_file(task).tuning_under(reading).trials, own_trials(task, method)
-    if own is None:
-        if not (usual := listed.get(method) or listed.get(ALL)):
-            raise UserError(f"There are no trials for {method}, and none under `all`.")
-        return usual
-    if len(own) != (count := max(map(len, listed.values()), default=len(own))):
-        raise UserError(f"It has {len(own)} trials for {task}, where every method gets {count}.")
-    return own
-
-
-def tuned_path(task: str, method: str, budget: str, reading: str = "") -> Path:
-    return own_tuned_folder() / budget / task / reading.replace(" ", "_") / f"{method}.yaml"
+def tuned_path(task: str, method: str, budget: str, scope: str = "") -> Path:
+    return own_tuned_folder() / budget / task / scope.replace(" ", "_") / f"{method}.yaml"
 
 
 @cache
@@ -190,13 +181,13 @@ def _tuned_at(path: Path, *_version: int) -> Tuned:
 
 
 def tuned_settings(
-    task: str, method: str, budget: str, names: list[str], reading: str = ""
+    task: str, method: str, budget: str, names: list[str], *scopes: str
 ) -> dict[str, Any]:
     """What `tune` chose: in this folder if it has been run here, or else as shipped.
 
-    A method that was not tuned under the reading keeps what was chosen for the task as it stands.
+    It is that of the first scope that has any: a reading, an experiment, or "" for the task.
     """
-    for own in (tuned_path(task, method, budget, each) for each in (reading, "")):
+    for own in (tuned_path(task, method, budget, each) for each in scopes):
         for path in (own, PACKAGE / "tuned" / own.relative_to(own_tuned_folder())):
             if path.exists():
                 with naming(path):

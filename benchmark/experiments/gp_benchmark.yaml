@@ -43,6 +43,9 @@ columns:
 departures:
   - With a floor, σ is 0.1 + softplus. In the code of Nguyen and Grover it is 0.1 + 0.9 softplus.
   - ANP's attention is followed by one linear layer and one norm. Theirs has a ReLU and two norms.
+  - ANP scales attention by the root of a head's size, 16. Theirs uses that of the whole width, 128.
+  - TNP-ND, where it has a row, trains on the joint log-density per target. Theirs trains on the sum.
+  - ConvCNP's U-Net halves its grid by strided convolutions. That of neuralprocesses average-pools.
 
 caveats:
   - >-

@@ -13,7 +13,7 @@ from torch.distributions import Distribution
 
 from benchmark.contracts import Points
 from benchmark.errors import UserError
-from benchmark.models.inputs import Array, as_batch, as_rows, finite
+from benchmark.models.inputs import Array, as_batch, as_rows, as_tasks, finite
 from benchmark.score import marginals
 from benchmark.score.batching import concatenated
 from benchmark.train.process import plain_torch
@@ -96,6 +96,31 @@ class Forecast:
         if self.sd is None or self._question is None:
             raise UserError("This forecast is a point estimate, so it has only a mean.")
         return self._question
+
+
+@dataclass(frozen=True)
+class Forecasts(Forecast):
+    """Those of a batch of tasks, whose axis comes just before that of the points."""
+
+    parts: tuple[Forecast, ...] = field(default=(), repr=False, compare=False)
+
+    @classmethod
+    def of(cls, parts: list[Forecast]) -> "Forecasts":
+        sds = [each.sd for each in parts if each.sd is not None]
+        means = np.stack([each.mean for each in parts])
+        return cls(means, np.stack(sds) if sds else None, parts=tuple(parts))
+
+    def quantile(self, level: Any) -> Array:
+        return np.stack([each.quantile(level) for each in self.parts], axis=-3)
+
+    def log_prob(self, y: Any) -> Array:
+        pairs = zip(self.parts, as_tasks(y=y, forecast=self.mean), strict=True)
+        return np.stack([each.log_prob(own) for each, (own, _) in pairs])
+
+    def sample(self, count: int = 1, seed: int | None = None) -> Array:
+        seeds = np.random.SeedSequence(seed).generate_state(len(self.parts)).tolist()
+        pairs = zip(self.parts, seeds, strict=True)
+        return np.stack([each.sample(count, own) for each, own in pairs], axis=-3)
 
 
 def drawn(question: Question, contexts: Points) -> Tensor:

@@ -36,6 +36,18 @@ def as_rows(name: str, values: Any, width: int, most: int) -> np.ma.MaskedArray:
     return rows
 
 
+def as_tasks(**arrays: Any) -> list[tuple[Any, ...]]:
+    """Each task's part of some arrays (tasks, points, width)."""
+    for name, values in arrays.items():
+        if getattr(values, "ndim", 0) != 3:
+            raise UserError(f"For a batch of tasks, {name} must have shape (tasks, points, width).")
+    if len(counts := set(map(len, arrays.values()))) > 1 or not min(counts):
+        raise UserError(
+            f"{', '.join(arrays)} must have the same number of tasks, and at least one."
+        )
+    return list(zip(*arrays.values(), strict=True))
+
+
 def hidden(rows: np.ma.MaskedArray) -> NDArray[np.bool_]:
     """The points of which any value is masked."""
     return np.ma.getmaskarray(rows).any(axis=1)

@@ -1,4 +1,4 @@
-"""A trained method, which predicts one task at a time from plain arrays."""
+"""A trained method, which predicts from plain arrays."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -13,8 +13,8 @@ from benchmark.config.cells import Cell, assignments
 from benchmark.config.settings import resolve_stored
 from benchmark.contracts import Method, Points, Prediction, Shapes
 from benchmark.errors import UserError
-from benchmark.models.forecasts import Forecast, Question
-from benchmark.models.inputs import as_batch, as_rows, check_range, finite, hidden
+from benchmark.models.forecasts import Forecast, Forecasts, Question
+from benchmark.models.inputs import as_batch, as_rows, as_tasks, check_range, finite, hidden
 from benchmark.score import marginals
 from benchmark.score.batching import POINTS_PER_CALL
 from benchmark.store.finding import code_changes, in_words
@@ -59,8 +59,12 @@ class Model:
     def predict(self, context_x: Any, context_y: Any, x: Any) -> Forecast:
         """One task's y at x. Arrays have a row for each point, or are flat if it is one number.
 
-        Masked context points are left out. With no context, it gives the prior.
+        Masked context points are left out. With no context, it gives the prior. If the arrays
+        have three axes, the first counts tasks, and so it does in the forecast.
         """
+        if getattr(context_y, "ndim", 0) == 3:
+            tasks = as_tasks(context_x=context_x, context_y=context_y, x=x)
+            return Forecasts.of([self.predict(*each) for each in tasks])
         seen_x = as_rows("context_x", context_x, self.shapes.x, MAX_CONTEXT)
         seen_y = as_rows("context_y", context_y, self.shapes.y, MAX_CONTEXT)
         if len(seen_x) != len(seen_y):

@@ -119,7 +119,7 @@ def anchor(table: str, row: int, heading: str) -> str:
 
 
 def columns_of(place: Place, spec: Experiment) -> list[Column]:
-    return [each for each in spec.columns if each.metric == place["metric"] and not each.rank]
+    return [each for each in spec.columns if each.metric == place["metric"] and each.is_plain]
 
 
 def column_like(place: Place, spec: Experiment) -> Column:

@@ -104,13 +104,16 @@ def table(
 def results_of(summary: pd.DataFrame, column: Column) -> dict[tuple[str, str], dict[str, Any]]:
     """A column's row of the summary, by variant and method."""
     shown = shown_in(column, summary).set_index(["variant", "method"])
+    if column.behind:
+        ceiling = shown["mean"][shown.index.get_level_values("method") == column.behind]
+        shown = shown.assign(mean=ceiling.max() - shown["mean"])[: len(shown) * len(ceiling)]
     return shown.assign(rank=shown["mean"].rank(method="min")).to_dict("index")
 
 
 def is_reported(column: Column, experiment: Experiment) -> bool:
     of_a_row = [value for value in experiment.paper if value.variant in experiment.tasks]
     places = [(value.metric, value.where) for value in of_a_row]
-    return not column.rank and (column.metric, column.where) in places
+    return column.is_plain and (column.metric, column.where) in places
 
 
 def budget_note(manifest: Manifest) -> str:
@@ -149,12 +152,16 @@ def origin_name(origin: str) -> str:
 def caption(summary: pd.DataFrame, experiment: Experiment, budget: str) -> str:
     sentences = [budget, experiment.caption]
     if any(column.best for column in experiment.columns):
+        tested = " and ".join(column.heading for column in experiment.columns if column.best)
         sentences += [
-            "Ours are mean ± sd across seeds, with a Student-t interval. Bold marks a method that",
-            "beats every other, controls aside, in a paired t-test at the 5% level.",
+            "Ours are mean ± sd across seeds, with a Student-t interval.",
+            f"Under {tested}, and in no other column, bold marks a method that beats every other,",
+            "controls aside, in a paired t-test at the 5% level.",
         ]
     else:
         sentences.append("Ours are mean ± sd across seeds.")
+    if set(summary.method) & set(experiment.deterministic):
+        sentences.append("A method that draws nothing at random has one seed.")
     if summary.diverged.any():
         sentences.append("Seeds that diverged are counted under Seeds and left out of the means.")
     return " ".join(sentences)
@@ -163,7 +170,8 @@ def caption(summary: pd.DataFrame, experiment: Experiment, budget: str) -> str:
 def short_caption(rows: list[dict[str, str]], manifest: Manifest) -> str:
     sentences = [budget_note(manifest), "Mean ± sd across seeds."]
     if any(isinstance(text, Bold) for row in rows for text in row.values()):
-        sentences.append("Bold beats every rival in a paired t-test at the 5% level.")
+        tested = " and ".join(column.heading for column in manifest.spec.columns if column.best)
+        sentences.append(f"Under {tested}, bold beats every rival in a paired t-test at 5%.")
     return " ".join(sentences)
 
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
-from torch.distributions import Distribution
+from torch.distributions import Distribution, LowRankMultivariateNormal, MultivariateNormal
 
+from baselines.blocks.chains import block_chain
 from baselines.oracle import Oracle
 from benchmark.contracts import Evaluation, Method, Points, Prediction, Task
 from benchmark.score.batching import chunks
@@ -76,7 +77,7 @@ class Predictor:
         """ln p (tasks, targets) of each point beyond the context, given all before it."""
         context, target = points[:, :size].to(self.device), points[:, size:].to(self.device)
         with testing(self.method, self.stream):
-            own = self.method.predict_in_turn(context, target)
+            own = in_turn_of(self.method, context, target)
         if own is not None:
             return log_prob(own, target.y).cpu()
         turns = [
@@ -92,6 +93,14 @@ class Predictor:
             for slot in range(evaluation.context_size, slots)
         ]  # fmt: skip
         return torch.stack(turns, dim=1)
+
+
+def in_turn_of(method: Method, context: Points, target: Points) -> Distribution | None:
+    """A method's own joint density, as each target's distribution given those before it."""
+    own = method.predict_in_turn(context, target)
+    if isinstance(own, MultivariateNormal | LowRankMultivariateNormal) and own.mean.ndim == 2:
+        return block_chain(own.mean.double(), own.covariance_matrix.double(), target)
+    return own
 
 
 def density(prediction: Prediction, y: Tensor) -> Tensor:

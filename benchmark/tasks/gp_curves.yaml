@@ -6,9 +6,6 @@ common:
   anp: {pooled_depth: 1, bounded_latent_sd: true}
   moe_np: {experts: 2}
   convcnp: {min_sd: 0.01}
-  tnp: &no_floor {min_sd: 0}
-  tnp_a: *no_floor
-  tnp_nd: *no_floor
   # The ATNP paper, section 5.1, gives the data, this rate, and an outer rate of 0.001.
   maml: &few_shot
     training_tasks: 10000
@@ -19,6 +16,8 @@ common:
     inner_steps: 5
     width: 40
   reptile: {<<: *few_shot, width: 64}
+
+unless_own: [min_sd] # TNP has no floor, so a new method may bring its own too
 
 budgets:
   smoke:
@@ -31,6 +30,7 @@ budgets:
       encoder_width: 16
       latent_size: 16
       channels: 4
+      pair_width: 8
       layers: 1
     maml: {training_tasks: 16}
     reptile: {training_tasks: 16}

@@ -10,10 +10,9 @@ from benchmark.config.task_files import (
     Tuned,
     Tuning,
     own_trials_path,
-    task_file,
-    trials_of,
     tuned_path,
 )
+from benchmark.config.trials import trials_of, tuning_of
 from benchmark.errors import UserError
 from benchmark.outputs import write_outputs
 from benchmark.store import records
@@ -29,7 +28,7 @@ def tune(trials: Manifest) -> None:
     for row in (row for row in trials.rows if not row.needs):
         groups[row.cell.task, row.cell.method, row.variant] += trials.runs_of(row)
     for (task, method, reading), runs in groups.items():
-        tuning = task_file(task).tuning_under(reading)
+        tuning = tuning_of(task, reading)
         scores = [value for run in runs if (value := score(run, tuning)) is not None]
         if not scores:
             print(f"{method} gives no {tuning.metric}, so it is not tuned on {task}.")

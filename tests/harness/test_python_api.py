@@ -230,3 +230,19 @@ def test_more_context_than_in_training_does_a_shipped_model_no_harm(folder):
     low, high = forecast.quantile([0.05, 0.95])[..., 0]
     assert ((low < y) & (y < high)).mean() > 0.85
     assert found[1] > found[0]
+
+
+def test_a_batch_of_tasks_is_predicted_as_each_alone():
+    model, rng = npsuite.load("gp_curves", "tnp"), np.random.default_rng(0)
+    context_x, context_y, x, y = rng.uniform(-1, 1, (4, 3, 5, 1))
+    batch, alone = (
+        model.predict(context_x, context_y, x),
+        model.predict(context_x[1], context_y[1], x[1]),
+    )
+    assert batch.mean.shape == batch.sd.shape == (3, 5, 1)
+    assert batch.sd[1] == pytest.approx(alone.sd)
+    assert batch.quantile([0.1, 0.9])[:, 1] == pytest.approx(alone.quantile([0.1, 0.9]))
+    assert batch.log_prob(y)[1] == pytest.approx(alone.log_prob(y[1]))
+    assert batch.sample(2, seed=0).shape == (2, 3, 5, 1)
+    with pytest.raises(npsuite.UserError, match="same number of tasks"):
+        model.predict(context_x, context_y, x[:2])

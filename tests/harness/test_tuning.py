@@ -9,10 +9,10 @@ from support import finished, manifest_of, smoke_run, write
 from benchmark.config.catalog import setting_names
 from benchmark.config.options import parse
 from benchmark.config.settings import resolve
-from benchmark.config.task_files import Criterion, task_file, trials_of, tuned_path, tuned_settings
-from benchmark.config.trials import tuning_trials
+from benchmark.config.task_files import Criterion, task_file, tuned_path, tuned_settings
+from benchmark.config.trials import trials_of, tuning_trials
 from benchmark.errors import UserError
-from benchmark.paths import SOURCE_ROOT
+from benchmark.paths import SHIPPED, SOURCE_ROOT
 from benchmark.store import records
 from benchmark.trained import load
 from benchmark.workflow.plan import make_plan
@@ -24,12 +24,13 @@ LOWEST_ERROR = Criterion(metric="mse", best="lowest")
 
 
 def chosen(task, method, reading=""):
-    return tuned_settings(task, method, "standard", setting_names(task, method), reading)
+    return tuned_settings(task, method, "standard", setting_names(task, method), reading, "")
 
 
 def tuned():
     """All that is tuned, but for methods that give no density to tune by."""
     found = {(row.cell.task, row.cell.method, row.variant) for row in tuning_trials(parse({}))}
+    found = {each for each in found if (SHIPPED / "runs" / each[0]).exists()}
     return found - {("cifar10", method, "for density") for method in ("maml", "cavia", "blind")}
 
 
@@ -117,8 +118,8 @@ def test_tuning_can_be_limited_to_one_task():
     trials = tuning_trials(parse({"tasks": "Mixture-Curve", "methods": "+anp"}))
     assert {row.cell.task for row in trials} == {"mixture_curve"}
     assert {row.cell.method for row in trials} == {"cnp", "np", "fcrl", "moe_np", "anp"}
-    with pytest.raises(UserError, match="gp_curves lists no trials"):
-        tuning_trials(parse({"tasks": "gp_curves"}))
+    with pytest.raises(UserError, match="own_table lists no trials"):
+        tuning_trials(parse({"tasks": "own_table"}))
     with pytest.raises(UserError, match="limits `tune`"):
         make_plan(parse({"tasks": "acrobot"}), ["moenp_table1"])
 

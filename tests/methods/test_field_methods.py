@@ -1,6 +1,4 @@
-"""The fitted GP, BNP, TNP-A, TNP-ND and the rivals for tables, against independent answers."""
-
-import math
+"""BNP, TNP-A, TNP-ND and the rivals for tables, against independent answers."""
 
 import numpy as np
 import pytest
@@ -57,36 +55,6 @@ def test_bnps_bootstrap_keeps_the_inputs_and_is_drawn_from_real_points_only():
     assert len(counts) == 6
     assert stats.chisquare(counts).pvalue > 0.001
     assert drawn.y[::3, :6].std(dim=0).min() > 0
-
-
-def rbf(left, right, length_scale, scale):
-    return scale**2 * np.exp(-((left[:, None] - right) ** 2) / 2 / length_scale**2)
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_the_gp_finds_the_hyperparameters_that_scipy_does(seed):
-    rng = np.random.default_rng(seed)
-    x = rng.uniform(-2, 2, 40)
-    y = rng.multivariate_normal(0 * x, rbf(x, x, 0.4, 0.7) + 0.05**2 * np.eye(40))
-
-    def covariance(values, count=30):
-        return rbf(x[:count], x[:count], *values[:2]) + values[2] ** 2 * np.eye(count)
-
-    def loss(logs):
-        prior = stats.norm(np.log([1, 1, 0.1]), 1.5).logpdf(logs).sum()
-        return -prior - stats.multivariate_normal(cov=covariance(np.exp(logs))).logpdf(y[:30])
-
-    method = make_method("gp", Shapes(1, 1))
-    points = Points.of(*(torch.tensor(each).view(1, -1, 1) for each in (x, y)))
-    length_scale, variance, noise = (each.item() for each in method.fitted(points[:, :30]))
-    ours = [length_scale, math.sqrt(variance), math.sqrt(noise)]
-    assert loss(np.log(ours)) < optimize.minimize(loss, np.log([0.4, 0.7, 0.05])).fun + 0.15
-    whole, given = (
-        stats.multivariate_normal(cov=covariance(ours, n)).logpdf(y[:n]) for n in (40, 30)
-    )
-    chain = method.predict_in_turn(points[:, :30], points[:, 30:])
-    assert chain.log_prob(points.y[:, 30:]).sum() == pytest.approx(whole - given)
-    assert_close(method.predict(points[:, :30], points.x[:, 30:31]).stddev, chain.stddev[:, :1])
 
 
 def lines(tasks=40, count=8):

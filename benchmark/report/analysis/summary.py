@@ -32,7 +32,7 @@ def summarise(scores: pd.DataFrame, manifest: Manifest, experiment: Experiment) 
         | describe(pd.Series(dtype=float))
         for row in manifest.rows
         for column in experiment.columns
-        if row.needs and not column.rank
+        if row.needs and column.is_plain
     ]
     if not (found or not_run):
         metrics = ", ".join(sorted(experiment.metrics))
@@ -75,7 +75,9 @@ def winners(scores: pd.DataFrame, manifest: Manifest, experiment: Experiment) ->
         rivals = shown_in(column, scores[~scores.method.isin(CONTROLS)])
         for _, contest in rivals.groupby("metric" if experiment.variants_compete else "variant"):
             by_seed = contest.pivot(index="seed", columns=["variant", "method"], values="value")
-            paired = min(manifest.seeds_of(*place) for place in by_seed)
+            fixed = [place for place in by_seed if place[1] in experiment.deterministic]
+            by_seed = by_seed.fillna(by_seed[fixed].iloc[0])
+            paired = min((manifest.seeds_of(*p) for p in by_seed if p not in fixed), default=1)
             if winner := significant_winner(by_seed[by_seed.index < paired], column.best):
                 found.add((winner[0], winner[1], column.heading))
     return found

@@ -30,7 +30,7 @@ def points_of(results: Results) -> pd.DataFrame:
         line=[
             ", ".join(filter(None, [labels[r["variant"], r["method"]], r["variant"]])) for r in rows
         ],
-        panel=[", ".join(f"{name}: {row[name]}" for name in conditions) for row in rows],
+        panel=[", ".join(str(row[name]) for name in conditions) for row in rows],
     )
 
 

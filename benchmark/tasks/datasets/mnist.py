@@ -1,16 +1,15 @@
-"""MNIST (LeCun, Cortes and Burges), from its IDX files, packed or not."""
+"""MNIST and Fashion-MNIST, from their IDX files, packed or not."""
 
 import gzip
 import struct
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 
 from benchmark.tasks.datasets.store import Dataset, Images
 
-URL = "https://ossci-datasets.s3.amazonaws.com/mnist"
 PREFIXES = {"train": "train", "test": "t10k"}
-MD5 = {"train": "f68b3c2dcbeaaa9fbdd348bbdeb94873", "test": "9fb629c4189551a2d022fa330f9573f3"}
 HEADER = struct.Struct(">4i")  # this, the number of images, rows, columns
 IMAGE_FILE = 2051
 
@@ -18,7 +17,9 @@ IMAGE_FILE = 2051
 class MNIST(Dataset):
     name = "MNIST"
     shape = (28, 28, 1)
-    folders = ("mnist", "MNIST/raw", "MNIST", "")
+    folders: ClassVar[tuple[str, ...]] = ("mnist", "MNIST/raw", "MNIST", "")
+    url = "https://ossci-datasets.s3.amazonaws.com/mnist"
+    checksums = ("f68b3c2dcbeaaa9fbdd348bbdeb94873", "9fb629c4189551a2d022fa330f9573f3")
     remedy = (
         "Put train-images-idx3-ubyte.gz and t10k-images-idx3-ubyte.gz in data_dir. "
         "A missing one is downloaded when a run needs it."
@@ -36,9 +37,9 @@ class MNIST(Dataset):
         return list(filter(None, map(self.file, PREFIXES)))
 
     def download(self) -> None:
-        for split, prefix in PREFIXES.items():
+        for (split, prefix), md5 in zip(PREFIXES.items(), self.checksums, strict=True):
             if not self.file(split):
-                self.fetch(f"{URL}/{prefix}-images-idx3-ubyte.gz", MD5[split], "mnist")
+                self.fetch(f"{self.url}/{prefix}-images-idx3-ubyte.gz", md5, self.folders[0])
 
     def decode(self, files: list[Path]) -> dict[str, Images]:
         return {
@@ -57,3 +58,13 @@ class MNIST(Dataset):
             if pixels.size != count * 28 * 28:
                 raise ValueError(f"it holds {pixels.size / 28**2:,g} of its {count:,} images")
             return pixels.reshape(-1, *self.shape)
+
+
+class FashionMNIST(MNIST):
+    """Its files have the names of MNIST's, so they need a folder of their own."""
+
+    name = "Fashion-MNIST"
+    folders = ("fashion-mnist", "fashion_mnist", "FashionMNIST/raw")
+    url = "http://fashion-mnist.s3-website.eu-central-1.amazonaws.com"
+    checksums = ("8d4fb7e6c68d591d4c3dfef9ec88bf0d", "bef4ecab320f06d8554ea6380940ec79")
+    remedy = MNIST.remedy.replace("in data_dir", "in data_dir/fashion-mnist")

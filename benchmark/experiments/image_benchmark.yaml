@@ -1,0 +1,18 @@
+title: "The image benchmark"
+caption: >-
+  Log-likelihood per target pixel, from 3 to 196 others, after training on MNIST. No model has seen
+  Fashion-MNIST. The joint log-likelihood, the CRPS and the coverage are on MNIST. All networks have
+  the same batches, updates, floor on σ and tuning trials. That floor, of 0.01, caps a score at 3.69.
+
+extends: sawtooth_benchmark
+task: mnist_transfer
+methods: [cnp, anp, moe_np, atnp, convcnp, convgnp, tnp, lbanp, te_tnp]
+paper: []
+
+columns:
+  - {metric: log_likelihood, heading: MNIST, best: highest, where: &usual {test: mnist}}
+  - {metric: log_likelihood, heading: Fashion-MNIST, where: {test: fashion_mnist}}
+  - {metric: joint_log_likelihood, heading: Joint, where: *usual}
+  - {metric: crps, heading: CRPS, where: *usual}
+  - {metric: coverage_90, heading: 90% coverage, decimals: 2, spread: false, where: *usual}
+  - {metric: parameters, heading: Parameters, decimals: 0, spread: false}

@@ -1,0 +1,11 @@
+title: "The surface benchmark"
+caption: >-
+  Log-likelihood per target point, after training on noisy GP draws over [−2, 2]². Shifted moves every
+  point to [2, 6]², and extrapolation only the targets. The joint log-likelihood, the CRPS and the
+  coverage are in range. All networks have the same batches, updates, floor on σ and tuning trials.
+  The oracle is the GP that the surfaces are drawn from.
+
+extends: sawtooth_benchmark
+task: gp_surfaces
+methods: [cnp, anp, moe_np, atnp, convcnp, convgnp, tnp, lbanp, te_tnp, gp, oracle]
+paper: []
