@@ -359,5 +359,6 @@ def parse_assignments(texts: list[str], form: str = "{}") -> dict[str, Any]:
 
 
 def main() -> None:
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("npsuite").setLevel(logging.INFO)  # and not that of the libraries
     launch(app, "npsuite")

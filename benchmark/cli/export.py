@@ -9,7 +9,7 @@ from benchmark.config.options import Options
 from benchmark.config.rows import row_of
 from benchmark.errors import DataError, UserError, choose
 from benchmark.outputs import write_outputs
-from benchmark.paths import PUBLISHED
+from benchmark.paths import BUDGETS
 from benchmark.report import latex
 from benchmark.report.excerpts import Excerpt
 from benchmark.report.figures import drawing
@@ -19,7 +19,6 @@ from benchmark.store import manifests
 from benchmark.store.data import StoredData
 from benchmark.store.finding import SETTINGS, changes_of, in_words
 from benchmark.store.manifests import SUFFIX, Manifest
-from benchmark.store.runs import folder_of
 
 PER_INCH = {"in": 1, "cm": 2.54, "mm": 25.4, "pt": 72.27}
 NARROWEST, WIDEST = 3, 20  # inches
@@ -51,11 +50,13 @@ def finished(target: str, budget: str) -> Manifest:
     name = single[choose("table or figure", target, single)]
     if (own := manifests.output_paths(name, budget)[SUFFIX]).exists():
         return manifests.read(own)
-    shipped = folder_of(PUBLISHED, PUBLISHED) / own.name
-    if shipped.exists() and (manifest := manifests.read(shipped)).budget == budget:
-        print(f"{name} has not been made in this folder, so this is the shipped one.\n")
-        return manifest.but(home=PUBLISHED)
-    raise UserError(f"{name} has not been made here: npsuite make {name} --config budget={budget}")
+    made = [each for each in BUDGETS if manifests.output_paths(name, each)[SUFFIX].exists()]
+    hint = "".join(f" To export your own, add --budget {each}." for each in made[-1:])
+    if shipped := manifests.shipped(name, budget):
+        print(f"This is the shipped {name}: it has not been made here at this budget.{hint}\n")
+        return shipped
+    again = f"npsuite make {name} --config budget={budget}"
+    raise UserError(f"{name} has not been made at the {budget} budget: {again}\n{hint}".strip())
 
 
 def changes_to(manifest: Manifest) -> list[str]:

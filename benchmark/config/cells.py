@@ -12,6 +12,8 @@ SPLITS = ("test", "validation")
 DEVICES = ("cpu", "cuda")
 SEEDS_TOGETHER = {"cpu": 1, "cuda": 10}
 MAX_SEEDS = 1000
+UNTRAINED = "training"
+"""What a row needs if it was published without its runs."""
 
 
 class Cell(BaseModel):
@@ -100,7 +102,9 @@ class Row(BaseModel):
 
     @property
     def status(self) -> str:
-        return f"not run: needs {self.needs}" if self.needs else ""
+        return "not run" * bool(self.needs) + f": needs {self.needs}" * (
+            self.needs not in ("", UNTRAINED)
+        )
 
     @property
     def departures(self) -> list[str]:

@@ -49,6 +49,7 @@ FigureKind = Literal[
     "groups",
     "sweep",
     "scale",
+    "seeds",
 ]
 
 

@@ -25,9 +25,7 @@ columns:
   - {metric: mse, heading: "100", scale: 1000, where: {context: 100}}
   - {metric: experts_in_use, heading: Experts in use, decimals: 2}
   - {metric: parameters, heading: Parameters, decimals: 0, spread: false}
-figure: lines
-panels:
-  - {heading: MSE, lines: {mse: ""}, against: context, scale: log}
+figure: seeds
 
 claims:
   - says: More than 5 experts give higher errors.

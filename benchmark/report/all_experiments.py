@@ -7,7 +7,7 @@ from benchmark.paths import PUBLISHED, RESULTS
 from benchmark.report import claims, page
 from benchmark.report.outputs import as_bytes, files_of
 from benchmark.report.results import Results, results_of
-from benchmark.store.manifests import Manifest, output_paths
+from benchmark.store.manifests import Manifest
 
 
 def verdicts_and_report(
@@ -17,7 +17,7 @@ def verdicts_and_report(
     pending: Mapping[Path, bytes] | None = None,
 ) -> dict[Path, str]:
     """Their contents by path. The report holds the files on disk, or those that are `pending`."""
-    results = {manifest.experiment: results_of(manifest) for manifest in manifests}
+    results = {manifest.name: results_of(manifest) for manifest in manifests}
     verdicts = claims.verdicts(results)
     contents = claims.files(verdicts)
     if with_report:
@@ -29,7 +29,7 @@ def verdicts_and_report(
 def downloads(results: Results, subfolder: str, pending: Mapping[Path, bytes]) -> dict[str, bytes]:
     """An experiment's files by suffix. Any that are not on disk, or are not its own, are made."""
     manifest = results.manifest
-    paths = output_paths(manifest.experiment, subfolder)
+    paths = manifest.paths_in(subfolder)
     wanted = {suffix: path for suffix, path in paths.items() if suffix in page.MEDIA_TYPES}
     is_shipped = manifest.home == PUBLISHED != subfolder  # figures are not installed
     if is_shipped or not all(path in pending or path.exists() for path in wanted.values()):

@@ -8,9 +8,9 @@ import pandas as pd
 from benchmark.config.claims import Claim
 from benchmark.config.experiments import TIMINGS, experiment, experiment_names
 from benchmark.report import latex
-from benchmark.report.analysis.evidence import NOT_TESTABLE, VERDICTS
+from benchmark.report.analysis.evidence import EXCEEDED, NOT_TESTABLE, VERDICTS
 from benchmark.report.analysis.timing import timing_caveat
-from benchmark.report.analysis.verdicts import verdict_on
+from benchmark.report.analysis.verdicts import against_those_run, verdict_on
 from benchmark.report.grounds import grounds_of
 from benchmark.report.results import Results
 from benchmark.report.tables import (
@@ -21,12 +21,12 @@ from benchmark.report.tables import (
     Table,
     as_csv,
 )
-from benchmark.store.manifests import Manifest
+from benchmark.store.manifests import BESIDE, Manifest
 
 PAPERS = {"moenp": "MoE-NP", "atnp": "ATNP"}
 COLUMNS = ["paper", "claim", "verdict", "effect", "ci_low", "ci_high", "seeds", "budget"]
 DETAILS = ["section", "experiment", "comparison", "comparisons", "note"]
-DETAILS += ["reading", "seeds_needed", "in_own_favour"]
+DETAILS += ["reading", "seeds_needed", "in_own_favour", "level"]
 ROWS_ON_A_PAGE = 24
 REDUCED = "At a reduced budget: this describes our runs, and does not refute the paper."
 BUDGET_NOTES = {"smoke": SMOKE_WARNING, "standard": REDUCED}
@@ -38,17 +38,27 @@ CAVEATS = {
 METHOD = (
     "Claims are in our words, and a reading is one way to fill a paper's gaps. Each claim is a set "
     "of comparisons, paired by seed. It holds if every 95% interval lies where it says. It is "
-    "contradicted if one lies wholly elsewhere, after a correction for their number. There is no "
+    "contradicted if one lies wholly elsewhere, after a correction for their number, and exceeded "
+    "if the method is better there than is claimed. There is no "
     "difference if those that do not hold lie within a tenth of the rival's value, or 0.1 for a "
     "log-likelihood. It is not testable if a control shows that the experiment could not tell. "
-    "The effect is that against the rival that comes closest or wins."
+    "The effect is that of the comparison which decides the verdict. Its interval is the corrected "
+    "one where the question is whether the claim is contradicted."
 )
 
 
 def verdicts(results: Mapping[str, Results]) -> pd.DataFrame:
-    """A row for each claim of each experiment, whether or not it is among the results."""
-    rows = [row for name in experiment_names() for row in verdicts_of(name, results.get(name))]
-    frame = pd.DataFrame(rows, columns=[*COLUMNS, *DETAILS, "headline", "remark", "grounds"])
+    """A row for each claim, tested or not, and another if a larger budget has tested it."""
+    rows = []
+    for name in experiment_names():
+        both = (verdicts_of(name, results.get(each)) for each in (name, f"{BESIDE}/{name}"))
+        for usual, larger in zip(*both, strict=True):
+            rows.append(usual | {"is_largest": not larger["seeds"], "at_standard": ""})
+            if larger["seeds"]:
+                beside = usual["verdict"] * (usual["budget"] == "standard")
+                rows.append(larger | {"is_largest": True, "at_standard": beside})
+    shown = ["headline", "remark", "grounds", "table", "is_largest", "at_standard"]
+    frame = pd.DataFrame(rows, columns=[*COLUMNS, *DETAILS, *shown])
     frame = frame.astype({"comparison": object, "comparisons": "Int64", "seeds_needed": "Int64"})
     frame = frame.fillna({"comparison": ""})
     return frame.sort_values(["paper", "section"], ascending=[False, True], kind="stable")
@@ -60,15 +70,21 @@ def verdicts_of(name: str, found: Results | None) -> Iterator[dict[str, Any]]:
     no_scores = pd.DataFrame(columns=["variant", "method", "seed", "metric", "value", *spec.by])
     budget = found.manifest.budget if found else ""
     is_changed = bool(found and any(each.custom for each in found.manifest.rows))
-    for reading, claim in spec.claims_by_reading():
+    labels = {r.cell.method: r.label for r in found.manifest.rows if not r.needs} if found else {}
+    for reading, whole in spec.claims_by_reading():
+        claim, rivals = against_those_run(whole, set(labels))
         is_run = found and has_reading(found.manifest, reading)
         row = verdict_on(claim, found.scores if found and is_run else no_scores, spec)
         if found and row["seeds"]:
             row |= limits_of(row, claim, found.manifest)
             row["grounds"] = grounds_of(claim, row, found)
+            if rivals:
+                only = f"Of its rivals, only {' and '.join(map(labels.__getitem__, rivals))} ran."
+                row["note"] = f"{only} {row['note']}".strip()
         notes = [row["note"], BUDGET_NOTES.get(budget, "") if row["seeds"] else ""]
         notes += ["Some settings were changed."] * is_changed
-        yield {"in_own_favour": False, "grounds": None, **row} | {
+        yield {"in_own_favour": row["verdict"] == EXCEEDED, "grounds": None, **row} | {
+            "table": found.manifest.name if found else "",
             "paper": PAPERS.get(spec.group, spec.group),
             "section": claim.section,
             "experiment": name,
@@ -89,7 +105,6 @@ def limits_of(row: dict[str, Any], claim: Claim, manifest: Manifest) -> dict[str
             "verdict": NOT_TESTABLE,
             "note": caveat,
             "seeds_needed": None,
-            "in_own_favour": False,
         }
     if manifest.is_on_validation:
         return {"note": f"{row['note']} {VALIDATION_WARNING}".strip()}
@@ -104,8 +119,9 @@ def has_reading(manifest: Manifest, reading: str) -> bool:
 
 def files(found: pd.DataFrame) -> dict[str, str]:
     """File contents by name."""
+    every, found = found, found[found.is_largest]
     return {
-        "claims.csv": as_csv(found[COLUMNS + DETAILS], float_format="%.6g"),
+        "claims.csv": as_csv(every[COLUMNS + DETAILS], float_format="%.6g"),
         "claims.md": verdict_table(found).markdown(),
         "claims.tex": "\n".join(map(latex.floating, tables_for_print(found))),
         "headlines.md": headlines(found).markdown(),
@@ -120,10 +136,12 @@ def verdict_table(found: pd.DataFrame) -> Table:
             "Reading": row["reading"] or ABSENT,
             "Verdict": Bold(row["verdict"]),
             "Effect": row["grounds"].effect if row["grounds"] else ABSENT,
-            "95% interval": row["grounds"].interval if row["grounds"] else ABSENT,
+            "Interval": row["grounds"].interval if row["grounds"] else ABSENT,
+            "Level": row["grounds"].level if row["grounds"] else ABSENT,
             "Unit": row["grounds"].unit if row["grounds"] else ABSENT,
             "Seeds": str(row["seeds"]),
             "Budget": row["budget"] or ABSENT,
+            **({"At standard": row["at_standard"] or ABSENT} if found.at_standard.any() else {}),
             "Note": row["remark"] or ABSENT,
         }
         for row in found.to_dict("records")
@@ -136,7 +154,11 @@ def tables_for_print(found: pd.DataFrame) -> Iterator[Table]:
     whole = verdict_table(found)
     for part, first in enumerate(range(0, len(whole.rows), ROWS_ON_A_PAGE), start=1):
         rows = [
-            {heading: text for heading, text in row.items() if heading not in ("Note", "Budget")}
+            {
+                heading: text
+                for heading, text in row.items()
+                if heading not in ("Note", "At standard")
+            }
             for row in whole.rows[first : first + ROWS_ON_A_PAGE]
         ]
         name = whole.name + f"-{part}" * (part > 1)
@@ -152,6 +174,7 @@ def headlines(found: pd.DataFrame) -> Table:
         {"Paper": row["paper"], "Claim": row["claim"], "Reading": row["reading"] or ABSENT}
         | {"Verdict": row["verdict"]}
         | ({"Budget": row["budget"] or ABSENT} if is_mixed else {})
+        | ({"At standard": row["at_standard"] or ABSENT} if main.at_standard.any() else {})
         for row in main.to_dict("records")
     ]
     return Table("headlines", "The main claims", rows, f"{tally(found)} {caveat(found)}")

@@ -52,6 +52,7 @@ class Grounds:
     """What the effect is, and where the claim puts it."""
     effect: str
     interval: str
+    level: str
     unit: str
 
 
@@ -78,6 +79,7 @@ def grounds_of(claim: Claim, verdict: dict[str, Any], results: Results) -> Groun
         f"{difference}, claimed {claimed}",
         effect if math.isfinite(values[0]) else ABSENT,
         f"{low} to {high}" if math.isfinite(values[1]) else ABSENT,
+        f"{round(100 * verdict['level'], 1):g}%" if math.isfinite(values[1]) else ABSENT,
         unit,
     )
 
@@ -109,7 +111,7 @@ def score_at(place: Place, results: Results) -> Score:
         row=", ".join(filter(None, [row.label, row.variant])),
         quantity=quantity,
         value=estimate(describe(by_seed(place, results.scores, spec)), column_like(place, spec)),
-        anchor=anchor(manifest.experiment, index, showing[0] if showing else quantity),
+        anchor=anchor(manifest.name, index, showing[0] if showing else quantity),
         is_in_table=bool(showing),
     )
 

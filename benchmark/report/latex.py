@@ -18,7 +18,8 @@ SIGNS = {
     "×": r"$\times$",
     "–": "--",
 }
-SIGNS |= {sign: f"$^{digit}$" for digit, sign in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")}
+SIGNS |= {sign: f"$^{digit}$" for digit, sign in zip("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", strict=True)}
+SIGNS |= {sign: f"$_{digit}$" for digit, sign in zip("0123456789+-", "₀₁₂₃₄₅₆₇₈₉₊₋", strict=True)}
 RULE = UnicodeToLatexConversionRule(RULE_DICT, {ord(sign): code for sign, code in SIGNS.items()})
 escaped = UnicodeToLatexEncoder(
     conversion_rules=[RULE, "defaults"], unknown_char_warning=False

@@ -13,6 +13,7 @@ from benchmark.config.cells import Row
 from benchmark.config.experiments import Experiment
 from benchmark.config.task_files import task_file
 from benchmark.errors import letters
+from benchmark.keys.modules import digest
 from benchmark.report import claims, grounds, sparklines
 from benchmark.report.analysis.evidence import VERDICTS
 from benchmark.report.figures import drawing
@@ -45,10 +46,11 @@ def page(
     templates.tests["bold"] = lambda text: isinstance(text, Bold)
     templates.globals |= {"anchor": grounds.anchor, "absent": ABSENT}
     templates.globals |= {"width": sparklines.WIDTH, "height": sparklines.HEIGHT}
-    rows = [
-        row | {"anchor": f"verdict.{number}", "reading": row["reading"] or NO_READING}
-        for number, row in enumerate(verdicts.to_dict("records"), start=1)
+    every = [
+        row | {"anchor": address_of(row), "reading": row["reading"] or NO_READING}
+        for row in verdicts.to_dict("records")
     ]
+    rows, verdicts = [row for row in every if row["is_largest"]], verdicts[verdicts.is_largest]
     kinds = [kind for kind in VERDICTS if kind in set(verdicts.verdict)]
     named = {name: dict.fromkeys(row[name] for row in rows) for name in ("paper", "reading")}
     in_order = sorted(results.values(), key=place_in_report)
@@ -60,9 +62,13 @@ def page(
         tally=claims.tally(verdicts),
         caveat=claims.caveat(verdicts),
         method=claims.METHOD,
-        shown=results.keys(),
-        sections=[section(each, rows, files[each.manifest.experiment]) for each in in_order],
+        sections=[section(each, every, files[each.manifest.name]) for each in in_order],
     )
+
+
+def address_of(verdict: dict[str, Any]) -> str:
+    """It depends on the claim alone, so it holds in every report."""
+    return f"claim-{verdict['experiment']}-{digest([verdict['claim'], verdict['reading']])[:6]}"
 
 
 def outcome(verdicts: list[dict[str, Any]]) -> dict[str, dict[str, Counter[str]]]:
@@ -73,11 +79,16 @@ def outcome(verdicts: list[dict[str, Any]]) -> dict[str, dict[str, Counter[str]]
     return counts
 
 
-def place_in_report(results: Results) -> tuple[int, bool, str]:
+def place_in_report(results: Results) -> tuple[int, bool, str, bool]:
     """A key that sorts by paper, with the paper's own tables and figures before ours."""
     spec, papers = results.manifest.spec, list(claims.PAPERS)
     paper = papers.index(spec.group) if spec.group in papers else len(papers)
-    return paper, not spec.title.partition(":")[0][-1:].isdigit(), spec.title
+    return (
+        paper,
+        not spec.title.partition(":")[0][-1:].isdigit(),
+        spec.title,
+        results.manifest.is_beside,
+    )
 
 
 def section(
@@ -85,9 +96,11 @@ def section(
 ) -> dict[str, Any]:
     manifest = results.manifest
     spec = manifest.spec
-    own = [row for row in verdicts if row["experiment"] == manifest.experiment]
+    own = [row for row in verdicts if row["table"] == manifest.name]
     used = [s for row in own if (of := row["grounds"]) for s in (*of.closest, *of.others)]
     return {
+        "name": manifest.name,
+        "title": spec.title + ", at the paper's budget" * manifest.is_beside,
         "table": results.table,
         "row_headings": ROW_HEADINGS,
         "note": results.note,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmark.paths import PUBLISHED, RESULTS
 
-QUOTE = re.compile(r"(<!-- quotes (\w+\.md) -->\n).*?(<!-- end of quote -->)", re.DOTALL)
+QUOTE = re.compile(r"(<!-- quotes ([\w/]+\.md) -->\n).*?(<!-- end of quote -->)", re.DOTALL)
 
 
 def refreshed_pages(pending: Mapping[Path, bytes]) -> dict[Path, str]:
@@ -20,6 +20,6 @@ def refreshed_pages(pending: Mapping[Path, bytes]) -> dict[Path, str]:
         content = pending.get(table) or (table.exists() and table.read_bytes())
         return f"{quote[1]}{content.decode()}{quote[3]}" if content else quote[0]
 
-    pages = [*Path().glob("README.md"), *Path("docs").glob("*.md")]
+    pages = [*Path().glob("README.md"), *Path("docs").rglob("*.md")]
     texts = {page: page.read_text("utf-8", "replace") for page in pages}
     return {page: new for page, text in texts.items() if (new := QUOTE.sub(current, text)) != text}

@@ -15,6 +15,8 @@ from benchmark.store.runs import OWN, Run, folder_of
 
 FORMAT = 3
 SUFFIX = ".runs.json"
+BESIDE = "paper"
+"""The budget whose tables are published in a subfolder, beside the others."""
 
 
 class Manifest(BaseModel):
@@ -32,6 +34,18 @@ class Manifest(BaseModel):
     """The file as it was when the rows were made, so that no later edit mislabels them."""
     home: str | None = Field(None, exclude=True)
     """The origin of all its records, if they are published with it. None then counts as reused."""
+
+    is_beside: bool = Field(False, exclude=True)
+
+    @property
+    def name(self) -> str:
+        """That of its published files, as in atnp_fig3 or paper/atnp_fig3."""
+        return f"{BESIDE}/{self.experiment}" if self.is_beside else self.experiment
+
+    def paths_in(self, subfolder: str) -> dict[str, Path]:
+        return output_paths(
+            self.experiment, f"{subfolder}/{BESIDE}" if self.is_beside else subfolder
+        )
 
     @property
     def spec(self) -> Experiment:
@@ -106,8 +120,15 @@ def read(path: Path) -> Manifest:
 
 
 def published_in(origin: str) -> list[Manifest]:
-    paths = sorted(folder_of(origin, PUBLISHED).glob(f"*{SUFFIX}"))
-    return [read(path).but(home=origin) for path in paths]
+    folder = folder_of(origin, PUBLISHED)
+    paths = [path for each in (folder, folder / BESIDE) for path in sorted(each.glob(f"*{SUFFIX}"))]
+    return [read(path).but(home=origin, is_beside=path.parent != folder) for path in paths]
+
+
+def shipped(name: str, budget: str) -> Manifest | None:
+    paths = [folder_of(PUBLISHED, "") / each / f"{name}{SUFFIX}" for each in (BESIDE, "")]
+    found = (read(path).but(home=PUBLISHED) for path in paths if path.exists())
+    return next((manifest for manifest in found if manifest.budget == budget), None)
 
 
 def still_defined(manifests: list[Manifest]) -> list[Manifest]:

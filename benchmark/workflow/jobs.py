@@ -42,10 +42,13 @@ def render(planned: str) -> None:
 
 
 def claims(manifests: list[Manifest], with_report: bool) -> None:
-    """A report of all experiments also shows the shipped ones that are made only on request."""
+    """With all experiments come the shipped ones that are made on request or at a larger budget."""
     names, budget = {manifest.experiment for manifest in manifests}, manifests[0].budget
-    is_whole = with_report and set(targets()[EVERYTHING]) <= names
+    is_whole = set(targets()[EVERYTHING]) <= names
     for manifest in still_defined(published_in(PUBLISHED)) if is_whole else []:
-        if manifest.budget == budget and manifest.experiment not in names:
+        is_on_request = (
+            with_report and manifest.budget == budget and manifest.experiment not in names
+        )
+        if is_on_request or (manifest.is_beside and budget == "standard"):
             manifests.append(manifest)
     write_outputs(verdicts_and_report(manifests, budget, with_report), set_aside=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from benchmark.config import catalog
-from benchmark.config.cells import Cell, Row
+from benchmark.config.cells import UNTRAINED, Cell, Row
 from benchmark.config.experiments import EXPERIMENTS, TUNE, experiment
 from benchmark.config.layers import refuse_unknown
 from benchmark.config.options import Options
@@ -16,10 +16,10 @@ from benchmark.config.trials import tuning_trials
 from benchmark.config.validation import naming
 from benchmark.errors import DataError, UserError, warn
 from benchmark.keys.modules import digest, digest_of, imported_by
-from benchmark.paths import overriding
+from benchmark.paths import PUBLISHED, overriding
 from benchmark.store.data import StoredData
 from benchmark.store.finding import Store
-from benchmark.store.manifests import Manifest
+from benchmark.store.manifests import BESIDE, Manifest, shipped
 from benchmark.store.runs import Run, origin_at
 from benchmark.train import process
 
@@ -69,7 +69,7 @@ def make_plan(options: Options, wanted: Collection[str], download: bool = False)
     for name in wanted:
         try:
             manifest = manifest_of(name, plan)
-            for row in manifest.rows:
+            for row in (row for row in manifest.rows if not row.needs):
                 try:
                     row.cell = with_data(row, store, data, download)
                 except DataError as error:
@@ -94,6 +94,8 @@ def manifest_of(name: str, plan: Plan) -> Manifest:
         if problem := missing_form(spec, method):
             plan.unsuited.setdefault(name, problem)
     rows = rows_of(spec, options)
+    if options.budget == BESIDE and PUBLISHED in options.reuse:
+        limit_to_shipped(rows, name, options)
     manifest = Manifest(experiment=name, budget=options.budget, rows=rows, planned_spec=spec)
     files = {(EXPERIMENTS, f"{name}.yaml"), *(file for row in rows for file in files_of(row.cell))}
     manifest.overrides = sorted(filter(None, (overriding(*file) for file in files)))
@@ -101,6 +103,17 @@ def manifest_of(name: str, plan: Plan) -> Manifest:
     shown = spec.model_dump(exclude={"claims", "caveats"})
     manifest.rendering = digest([digest_of(code), shown, entries_for(manifest.subjects)])
     return manifest
+
+
+def limit_to_shipped(rows: list[Row], name: str, options: Options) -> None:
+    """Leave the rows and the seeds that were shipped, but for those that the options ask for."""
+    theirs = {row.place: row for row in getattr(shipped(name, options.budget), "rows", [])}
+    named = [*(options.methods or []), *options.added_methods]
+    for row in (row for row in rows if row.place in theirs):
+        if theirs[row.place].needs != UNTRAINED:
+            row.seeds = row.seeds if options.seeds else theirs[row.place].seeds
+        elif row.cell.method not in named:
+            row.needs = UNTRAINED
 
 
 def files_of(cell: Cell) -> list[tuple[str, str]]:

@@ -50,7 +50,7 @@ def test_only_matching_runs_are_reused_and_the_users_own_come_first():
     assert reused("moenp_table1", methods="cnp", reuse="none") == {"cnp": []}
 
 
-@pytest.mark.parametrize("shipped", published_in(PUBLISHED), ids=lambda s: s.experiment)
+@pytest.mark.parametrize("shipped", published_in(PUBLISHED), ids=lambda s: s.name)
 def test_a_published_experiment_needs_no_training(shipped):
     for run in shipped.runs:
         available(run.cell.method, run.cell.task)

@@ -16,7 +16,7 @@ from benchmark.config.options import parse
 from benchmark.report import claims
 from benchmark.report.all_experiments import verdicts_and_report
 from benchmark.report.analysis.evidence import Evidence
-from benchmark.report.analysis.verdicts import verdict_on
+from benchmark.report.analysis.verdicts import against_those_run, verdict_on
 from benchmark.report.outputs import render
 from benchmark.report.results import results_of
 
@@ -70,14 +70,27 @@ def test_effects_are_paired_and_only_a_contradiction_is_corrected(relation, outc
     expected = stats.ttest_rel(values["cnp"], values[rival]).confidence_interval(level)
     assert (found["verdict"], found["seeds"], found["comparisons"]) == (outcome, 4, 2)
     assert [found["ci_low"], found["ci_high"]] == pytest.approx(expected)
-    assert found["effect"] == pytest.approx(np.mean(expected))
+    assert (found["effect"], found["level"]) == pytest.approx((np.mean(expected), level))
 
 
-def test_the_effect_is_that_of_the_closest_rival_and_not_of_the_noisiest():
+def test_an_open_verdict_shows_the_comparison_that_leaves_it_open():
     values = {"cnp": around(1), "np": [1.2] * 4, "anp": [1, 30, 2, 9]}
     found = verdict(values, below={"method": ["anp", "np"]})
-    assert (found["verdict"], found["effect"]) == ("inconclusive", pytest.approx(-0.2))
-    assert "minus (np)" in found["comparison"]
+    assert (found["verdict"], found["effect"]) == ("inconclusive", pytest.approx(-9.5))
+    assert "minus (anp)" in found["comparison"]
+    assert found["ci_low"] < 0 < found["ci_high"]
+
+
+def test_a_share_follows_from_the_two_means():
+    found = verdict({"cnp": [2, 9, 10], "np": [1, 10, 10]}, close_to={"method": "np"})
+    assert found["effect"] == pytest.approx(0)
+
+
+def test_a_claim_is_judged_against_the_rivals_that_were_run():
+    claim = Claim(says="", section="", of=OF, below={"method": ["np", "anp", "tnp"]})
+    reduced, rivals = against_those_run(claim, {"cnp", "anp", "np"})
+    assert [rival["method"] for _, rival in reduced.comparisons()] == rivals == ["np", "anp"]
+    assert against_those_run(claim, {"cnp"}) == (claim, [])
 
 
 @pytest.mark.parametrize(
@@ -90,10 +103,9 @@ def test_the_effect_is_that_of_the_closest_rival_and_not_of_the_noisiest():
         (0.5, {"above": 1}, False),
     ],
 )
-def test_a_contradiction_says_when_the_method_does_better(mean, relation, is_in_favour):
+def test_a_claim_that_the_method_exceeds_is_counted_apart(mean, relation, is_in_favour):
     found = verdict({"cnp": around(mean), "np": [1] * 4, "anp": [2] * 4}, **relation)
-    assert found["verdict"] == "contradicted"
-    assert found.get("in_own_favour", False) == ("does better" in found["note"]) == is_in_favour
+    assert found["verdict"] == ("exceeded" if is_in_favour else "contradicted")
 
 
 def test_the_seeds_said_to_be_needed_settle_it_about_four_times_in_five():
@@ -141,12 +153,11 @@ def test_one_seed_or_a_diverged_one_decides_nothing():
     )
 
 
-@pytest.mark.parametrize("ours", [0, 1])
-def test_a_rival_that_scores_zero_is_not_taken_for_a_diverged_one(ours):
-    values = {"cnp": [*around(1), ours], "np": [*around(5), 0]}
+def test_a_rival_that_scores_zero_is_not_taken_for_a_diverged_one():
+    values = {"cnp": around(-1), "np": [0] * 4}
     found = verdict(values, close_to={"method": "np"})
-    assert (found["verdict"], found["seeds"]) == ("inconclusive", 5)
-    assert "rival's score, which is 0" in found["note"]
+    assert (found["verdict"], found["seeds"]) == ("inconclusive", 4)
+    assert "mean score, which is 0" in found["note"]
     assert math.isnan(found["effect"])
     assert verdict(values, below={"method": "np"})["verdict"] == "holds"
 

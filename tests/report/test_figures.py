@@ -16,7 +16,7 @@ from benchmark.report.figures import drawing as figures
 from benchmark.report.results import results_of
 from benchmark.store.manifests import published_in
 
-MANIFESTS = {m.experiment: m for m in published_in(PUBLISHED) if experiment(m.experiment).figure}
+MANIFESTS = {m.name: m for m in published_in(PUBLISHED) if experiment(m.experiment).figure}
 OF_LINES = [name for name in MANIFESTS if experiment(name).figure == "lines"]
 
 pytestmark = pytest.mark.usefixtures("folder")

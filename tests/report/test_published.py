@@ -20,7 +20,7 @@ from benchmark.train.seeding import generator
 
 MANIFESTS = published_in(PUBLISHED)
 
-every_manifest = pytest.mark.parametrize("manifest", MANIFESTS, ids=lambda s: s.experiment)
+every_manifest = pytest.mark.parametrize("manifest", MANIFESTS, ids=lambda s: s.name)
 
 
 @pytest.fixture(autouse=True)
@@ -55,7 +55,7 @@ def test_a_published_rows_command_still_gives_the_settings_of_its_runs(manifest)
 @pytest.mark.slow
 def test_outputs_redraw_from_the_shipped_records(manifest):
     redrawn = render(manifest)
-    for suffix, path in output_paths(manifest.experiment, PUBLISHED).items():
+    for suffix, path in manifest.paths_in(PUBLISHED).items():
         if suffix.endswith(".csv"):
             pd.testing.assert_frame_equal(
                 pd.read_csv(io.StringIO(redrawn[suffix])), pd.read_csv(path)
@@ -93,6 +93,13 @@ def test_no_method_on_the_leaderboard_beats_the_true_gp(metric, kernel):
     scores = published_means("leaderboard", metric, kernel=kernel)
     assert scores.dropna().index.tolist() == experiment("leaderboard").methods
     assert scores.idxmax() == "oracle"
+
+
+def test_the_gp_is_calibrated_and_no_learner_beats_the_bayes_gp():
+    scores = published_means("leaderboard", "log_likelihood", kernel="rbf")
+    assert scores.drop("oracle").idxmax() == "bayes_gp"
+    assert scores["gp"] >= 1.3
+    assert published_means("leaderboard", "coverage_90", kernel="rbf")["gp"] >= 0.87
 
 
 def test_the_transformers_are_near_the_values_reported_for_them():

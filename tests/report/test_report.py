@@ -23,6 +23,10 @@ IS_ON_TOP = """(element) => {
     return element.contains(found);
 }"""
 
+HAS_HEADINGS_IN_VIEW = f"""(cell) => [
+    cell.parentElement.cells[0], cell.closest("table").tHead?.rows[0].cells[cell.cellIndex] ?? cell
+].every({IS_ON_TOP})"""
+
 
 @pytest.fixture(scope="module")
 def browser():
@@ -46,6 +50,11 @@ def page(browser, screen):
     assert not errors
 
 
+def at_largest_budget():
+    rows = pd.read_csv(SHIPPED / "claims.csv").fillna({"reading": "no reading"})
+    return rows.drop_duplicates(["experiment", "claim", "reading"], keep="last")
+
+
 def can_be_seen(locator):
     return locator.evaluate(IS_ON_TOP)
 
@@ -56,7 +65,7 @@ def number_in(text):
 
 @on_both
 def test_the_first_screen_has_each_papers_outcome_by_reading(page, screen):
-    verdicts = pd.read_csv(SHIPPED / "claims.csv").fillna({"reading": "no reading"})
+    verdicts = at_largest_budget()
     for (paper, reading, verdict), count in verdicts.value_counts(
         ["paper", "reading", "verdict"]
     ).items():
@@ -65,7 +74,7 @@ def test_the_first_screen_has_each_papers_outcome_by_reading(page, screen):
 
 
 def test_verdicts_can_be_filtered(page):
-    verdicts, shown = pd.read_csv(SHIPPED / "claims.csv"), page.locator(".verdict:visible")
+    verdicts, shown = at_largest_budget(), page.locator(".verdict:visible")
     assert shown.count() == len(verdicts)
     page.locator("select[name=verdict]").select_option("contradicted")
     assert shown.count() == (verdicts.verdict == "contradicted").sum()
@@ -87,11 +96,14 @@ def test_every_effect_is_the_difference_of_its_cells_and_each_cell_is_in_a_table
         ".verdict div > .cells",
         "all => all.map(t => [...t.querySelectorAll('a, b, [colspan]')].map(e => e.textContent))",
     )
-    assert len(tables) == (pd.read_csv(SHIPPED / "claims.csv").verdict != "not run").sum()
+    assert len(tables) == (at_largest_budget().verdict != "not run").sum()
     for *cells, wording, effect in tables:
         own, rival = map(number_in, [*cells, wording.partition("from ")[2]][:2])
         rounding = 1.5 * 10.0 ** -len(re.search(r"\.(\d*)", cells[0])[1])
-        if "%" not in wording:  # a share is taken seed by seed
+        if "%" in wording:
+            share, slack = 100 * (own - rival) / abs(rival), 100 * rounding / abs(rival) + 0.1
+            assert number_in(effect) == pytest.approx(share, abs=slack)
+        else:
             assert number_in(effect) == pytest.approx(own - rival, abs=rounding)
 
 
@@ -102,6 +114,7 @@ def test_a_verdict_leads_to_its_cell_and_back(page, verdict):
     link.click()
     assert can_be_seen(page.locator("td:target"))
     assert page.locator("td:target").inner_text() == link.inner_text()
+    assert page.locator("td:target").evaluate(HAS_HEADINGS_IN_VIEW)
     page.get_by_text("Back to the verdict").click()
     assert can_be_seen(link)
 
@@ -142,6 +155,8 @@ def test_printing_clips_no_table(page):
         "table", "all => all.map(t => t.getBoundingClientRect().right)"
     )
     assert max(edges) <= 690
+    rule = "cell => parseFloat(getComputedStyle(cell).borderRightWidth)"
+    assert page.locator(".scores td").first.evaluate(rule) > 0
     pdf = page.pdf(format="A4", margin=dict.fromkeys(("left", "right"), "1.4cm"))
     text = subprocess.run(["pdftotext", "-", "-"], input=pdf, capture_output=True).stdout.decode()
     assert (
@@ -150,12 +165,16 @@ def test_printing_clips_no_table(page):
 
 
 @on_both
-def test_a_figure_has_its_caption_beside_it_and_can_be_enlarged(page):
+def test_a_figure_has_its_caption_beside_it_and_can_be_enlarged(page, screen):
     figure = page.locator("#atnp_fig5 figure").first
     picture, caption = (figure.locator(tag).bounding_box() for tag in ("img", "figcaption"))
     assert caption["y"] - picture["y"] - picture["height"] == pytest.approx(0, abs=20)
     figure.locator("button").press("Enter")
-    assert page.locator("dialog img").bounding_box()["width"] > 1.5 * picture["width"]
+    shown = page.locator("dialog img").bounding_box()
+    assert picture["width"] * 0.95 < shown["width"] <= screen["width"]
+    assert shown["y"] + shown["height"] <= screen["height"]
+    assert page.locator("dialog h2").inner_text() == page.locator("#atnp_fig5 h2").inner_text()
+    assert can_be_seen(page.locator("dialog p", has_text="Lines are means over seeds"))
     page.keyboard.press("Escape")
     assert page.locator("dialog").is_hidden()
 
@@ -192,3 +211,53 @@ def test_the_contents_stay_in_reach_of_a_keyboard_and_the_reader_keeps_their_pla
     for key in ("Tab", "Tab", "Enter"):
         page.keyboard.press(key)
     assert can_be_seen(page.locator("#verdicts h2"))
+
+
+def test_every_interval_has_its_true_level(page):
+    levels = at_largest_budget().dropna(subset="ci_low").level
+    shown = page.locator(".verdict .effect small").all_inner_texts()
+    assert [number_in(text) for text in shown] == pytest.approx(list(100 * levels), abs=0.051)
+    assert levels.max() > 0.99
+
+
+@on_both
+def test_every_link_to_a_cell_leaves_its_headings_in_view(page):
+    script = f"""() => [...document.querySelectorAll(".verdict .cells a")].filter((link) => {{
+        history.replaceState(null, "", link.hash);
+        dispatchEvent(new Event("hashchange"));
+        return !({HAS_HEADINGS_IN_VIEW})(document.getElementById(link.hash.slice(1)));
+    }}).map((link) => link.hash)"""
+    assert page.evaluate(script) == []
+
+
+@on_both
+def test_a_verdict_a_table_a_figure_and_the_filters_survive_a_reload(page):
+    page.locator("select[name=verdict]").select_option("contradicted")
+    count = page.locator(".verdict:visible").count()
+    section = page.locator("#atnp_fig5")
+    for link, target in (
+        (page.locator(ACROBOT).get_by_text("link"), page.locator(ACROBOT).locator("h3")),
+        (section.get_by_text("Link to this table"), section.locator(".scores th").first),
+        (section.get_by_text("Link to this figure"), section.locator("img")),
+    ):
+        link.click()
+        address = page.url
+        page.evaluate("scrollTo(0, 0)")
+        page.reload()
+        assert can_be_seen(target)
+        page.goto("about:blank")
+        page.goto(address)
+        assert can_be_seen(target)
+        assert page.locator(".verdict:visible").count() == count
+
+
+def test_a_table_can_be_sorted_and_downloads_as_it_is_shown(page):
+    section = page.locator("#leaderboard")
+    for is_descending in (False, True):
+        section.get_by_role("button", name="Periodic").click()
+        with page.expect_download() as download:
+            section.get_by_text("as it is shown").click()
+        table = pd.read_csv(download.value.path())
+        values = list(map(number_in, table.Periodic))
+        assert values == sorted(values, reverse=is_descending)
+        assert table.Method.tolist() == section.locator(".scores tbody th").all_inner_texts()

@@ -74,7 +74,7 @@ def shipped_tables() -> dict[str, list[str]]:
     found = defaultdict(list)
     for manifest in published_in(PUBLISHED):
         for run in manifest.runs:
-            found[run.name].append(manifest.experiment)
+            found[run.name].append(manifest.name)
     return found
 
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from benchmark.config.cells import MAX_SEEDS
-from benchmark.report.analysis.statistics import interval
+from benchmark.report.analysis.statistics import LEVEL, interval
 
-HOLDS, CONTRADICTED, NO_DIFFERENCE, INCONCLUSIVE, NOT_TESTABLE, NOT_RUN = VERDICTS = (
+HOLDS, EXCEEDED, CONTRADICTED, NO_DIFFERENCE, INCONCLUSIVE, NOT_TESTABLE, NOT_RUN = VERDICTS = (
     "holds",
+    "exceeded",
     "contradicted",
     "no difference",
     "inconclusive",
@@ -59,20 +60,23 @@ class Evidence:
         _, low, high = interval(self.in_margins, planned=planned)
         return (low > -1) & (high < 1)
 
-    def closest(self) -> tuple[int, tuple[float, float, float]]:
-        """The comparison whose rival comes closest or wins, and its mean and interval.
+    def deciding(self) -> tuple[int, float, tuple[float, float, float]]:
+        """The comparison that decides the verdict, and its interval's level, mean and ends.
 
-        The interval is the corrected one where the question is whether that rival wins.
+        Of several, it is that whose rival comes closest or wins. The interval is the corrected one
+        where the question is whether that rival wins.
         """
         if not self.is_usable:
-            return 0, interval(self.effects[:, 0])
+            return 0, 1 - LEVEL, interval(self.effects[:, 0])
         means, verdict = self.effects.mean(axis=0), self.verdict()
         shortfall = np.maximum(self.least - means, means - self.most)
         if verdict == CONTRADICTED:
             shortfall[~self.contradicting()] = -np.inf
+        elif verdict != HOLDS:
+            shortfall[self.holding() | (self.negligible() & (verdict == INCONCLUSIVE))] = -np.inf
         index = int(shortfall.argmax())
-        is_corrected = shortfall[index] > 0 and verdict != NO_DIFFERENCE
-        return index, interval(self.effects[:, index], len(means) if is_corrected else 1)
+        count = len(means) if shortfall[index] > 0 and verdict != NO_DIFFERENCE else 1
+        return index, 1 - LEVEL / count, interval(self.effects[:, index], count)
 
     def seeds_needed(self) -> int | None:
         """The fewest seeds that would probably give a verdict, if a table can have that many."""

@@ -13,6 +13,7 @@ from benchmark.config.experiments import Experiment
 from benchmark.errors import UserError
 from benchmark.report.analysis.evidence import (
     CONTRADICTED,
+    EXCEEDED,
     HOLDS,
     INCONCLUSIVE,
     NOT_RUN,
@@ -25,7 +26,7 @@ BETTER = dict.fromkeys(("mse", "rmse", "nll", "seconds_per_step"), -1) | dict.fr
     ("log_likelihood", "return", "ood_return"), 1
 )
 NO_SEEDS_SUFFICE = f"The effect is so near the claim's limit that {MAX_SEEDS:,} seeds would not do."
-NO_MARGIN = "The margin is a share of the rival's score, which is 0 in some seed."
+NO_MARGIN = "The margin is a share of the rival's mean score, which is 0."
 
 Sides: TypeAlias = list[tuple[pd.Series, pd.Series | float]]
 
@@ -35,20 +36,21 @@ class NoScoresError(Exception):
 
 
 def verdict_on(claim: Claim, scores: pd.DataFrame, spec: Experiment) -> dict[str, Any]:
-    """The verdict on a claim, with the effect against the rival that comes closest or wins."""
+    """The verdict on a claim, with the effect of the comparison that decides it."""
     try:
         sides = sides_of(claim, scores, spec)
         unmet = list(unmet_needs(claim, scores, spec))
     except NoScoresError as error:
         return {"verdict": NOT_RUN, "seeds": 0, "note": str(error)}
     evidence, comparisons = evidence_for(claim, sides), list(claim.comparisons())
-    closest, (effect, low, high) = evidence.closest()
+    closest, level, (effect, low, high) = evidence.deciding()
     differences = np.column_stack([ours - theirs for ours, theirs in sides])
     found: dict[str, Any] = {
         "verdict": evidence.verdict(),
         "effect": float(effect),
         "ci_low": float(low),
         "ci_high": float(high),
+        "level": level,
         "seeds": int(np.isfinite(differences).all(axis=1).sum()),
         "comparison": worded(*comparisons[closest], claim),
         "comparisons": len(comparisons),
@@ -68,8 +70,18 @@ def verdict_on(claim: Claim, scores: pd.DataFrame, spec: Experiment) -> dict[str
         note = f"About {needed} seeds would settle it." if needed else NO_SEEDS_SUFFICE
         return found | {"seeds_needed": needed, "note": note}
     if found["verdict"] == CONTRADICTED and is_in_own_favour(claim, evidence):
-        return found | {"in_own_favour": True, "note": "The method does better than is claimed."}
+        return found | {"verdict": EXCEEDED, "note": "The method does better than is claimed."}
     return found
+
+
+def against_those_run(claim: Claim, run: set[str]) -> tuple[Claim, list[str]]:
+    """The claim without the rivals that were not run, and those left if it has lost any."""
+    rivals = [rival for _, rival in claim.model_copy(update={"of": {}}).comparisons()]
+    kept = [r for r in rivals if not isinstance(r, dict) or r.get("method", "") in {"", *run}]
+    if len(kept) in (0, len(rivals)):
+        return claim, []
+    names = [rival["method"] for rival in kept if isinstance(rival, dict) and "method" in rival]
+    return claim.model_copy(update={claim.relation: kept}), list(dict.fromkeys(names))
 
 
 def sides_of(claim: Claim, scores: pd.DataFrame, spec: Experiment) -> Sides:
@@ -85,7 +97,9 @@ def evidence_for(claim: Claim, sides: Sides) -> Evidence:
     differences, for_margin = [], []
     for ours, theirs in sides:
         differences.append(ours - theirs)
-        for_margin.append((ours - theirs) / (1 if claim.margin_is_absolute else abs(theirs)))
+        for_margin.append(
+            (ours - theirs) / (1 if claim.margin_is_absolute else abs(np.mean(theirs)))
+        )
     if claim.relation == "close_to":
         return Evidence(np.column_stack(for_margin), -claim.margin, claim.margin)
     is_contest = all(isinstance(rival, dict) for _, rival in claim.comparisons())

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from benchmark.config.cells import UNTRAINED
 from benchmark.report.results import Results
 from benchmark.report.tables import as_csv
 from benchmark.store.manifests import Manifest
@@ -32,7 +33,11 @@ def points_of(results: Results) -> pd.DataFrame:
 
 def caption_of(results: Results) -> str:
     manifest = results.manifest
-    missing = {row.variant or "All": row.status for row in manifest.rows if row.needs}
+    missing = {
+        row.label if row.needs == UNTRAINED else row.variant or "All": row.status
+        for row in manifest.rows
+        if row.needs
+    }
     return " ".join([artist_of(manifest).NOTE, *(f"{k} {v}." for k, v in missing.items())])
 
 

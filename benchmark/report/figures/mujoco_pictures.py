@@ -12,9 +12,9 @@ SECONDS = 120
 
 
 def picture_of(task: str) -> Image.Image | None:
-    """The task's body, or None if neither EGL nor the backend in MUJOCO_GL can draw it."""
+    """The task's body, or None if MuJoCo cannot draw it. A Linux server has only EGL."""
     command = [sys.executable, "-P", __file__, BODIES[task]]
-    environment = {"MUJOCO_GL": "egl", **os.environ}
+    environment = ({"MUJOCO_GL": "egl"} if sys.platform == "linux" else {}) | dict(os.environ)
     done = subprocess.run(command, env=environment, capture_output=True, timeout=SECONDS)
     return Image.open(io.BytesIO(done.stdout)) if done.returncode == 0 else None
 

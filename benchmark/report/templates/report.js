@@ -12,6 +12,10 @@ function filter() {
   }
   const shown = verdicts.filter((verdict) => !verdict.hidden).length;
   filters.querySelector("output").value = `${shown} of ${verdicts.length} verdicts`;
+  const chosen = choices.filter(({ value }) => value).map(({ name, value }) => [name, value]);
+  const address = new URL(location);
+  address.search = new URLSearchParams(chosen);
+  history.replaceState(null, "", address);
 }
 
 function choose(values) {
@@ -19,12 +23,44 @@ function choose(values) {
   filter();
 }
 
-function beforeFollowing(link) {
-  const target = document.getElementById(decodeURIComponent(link.hash.slice(1)));
-  const verdict = link.closest(".verdict");
-  if (link.dataset.verdict) choose(link.dataset);
+function targetOf({ hash }) {
+  return document.getElementById(decodeURIComponent(hash.slice(1)));
+}
+
+function showTarget() {
+  const target = targetOf(location);
+  if (!target) return;
   if (target.hidden) choose({});
   target.closest("details")?.setAttribute("open", "");
+  target.scrollIntoView({ block: target.matches("td") ? "center" : "start", inline: "center" });
+  target.closest(".scrolls")?.scrollIntoView({ block: "nearest" }); // with its headings
+}
+
+function sort(button) {
+  const heading = button.parentElement;
+  const sign = heading.ariaSort === "ascending" ? -1 : 1;
+  for (const other of heading.parentElement.cells) other.ariaSort = null;
+  heading.ariaSort = sign > 0 ? "ascending" : "descending";
+  const text = (row) => row.cells[heading.cellIndex].textContent;
+  const value = (row) => parseFloat(text(row).replace("−", "-").replaceAll(",", ""));
+  const byText = (a, b) => text(a).localeCompare(text(b), "en", { numeric: true });
+  const order = (a, b) => isNaN(value(a)) - isNaN(value(b)) || sign * (value(a) - value(b) || byText(a, b));
+  const [body] = heading.closest("table").tBodies;
+  body.append(...[...body.rows].sort(order));
+}
+
+function downloadAsShown(button) {
+  // An apostrophe keeps a spreadsheet from running a name as a formula.
+  const field = ({ textContent }) => `"${textContent.trim().replace(/^[=+\-@]/, "'$&").replaceAll('"', '""')}"`;
+  const { rows } = button.closest("section").querySelector(".scores");
+  const lines = [...rows].map(({ cells }) => `${[...cells].map(field).join(",")}\n`);
+  const href = URL.createObjectURL(new Blob(["\ufeff", ...lines], { type: "text/csv" }));
+  Object.assign(document.createElement("a"), { href, download: button.dataset.name }).click();
+}
+
+function beforeFollowing(link) {
+  const verdict = link.closest(".verdict");
+  if (link.dataset.verdict) choose(link.dataset);
   if (link.closest("nav details")) contents.open = hasSidebar.matches;
   if (verdict) wayBack.href = `#${verdict.id}`;
   wayBack.hidden = !verdict;
@@ -37,9 +73,11 @@ function openContents(event) {
 }
 
 function enlarge(button) {
-  enlarged.querySelector("img")?.remove();
-  enlarged.append(button.querySelector("img").cloneNode());
+  enlarged.querySelector("h2").textContent = button.closest("section").querySelector("h2").textContent;
+  enlarged.querySelector("img").replaceWith(button.querySelector("img").cloneNode());
+  enlarged.querySelector("p").textContent = button.nextElementSibling.firstChild.textContent;
   enlarged.showModal();
+  enlarged.querySelector("p").scrollTop = 0;
 }
 
 async function copy(button) {
@@ -55,7 +93,14 @@ function signalHiddenColumns(box) {
   box.previousElementSibling.style.visibility = hasMore ? "" : "hidden";
 }
 
-for (const [selector, act] of [['a[href^="#"], #way-back', beforeFollowing], [".enlarge", enlarge], [".copy", copy]]) {
+const actions = {
+  'a[href^="#"], #way-back': beforeFollowing,
+  ".enlarge": enlarge,
+  ".copy": copy,
+  ".sort": sort,
+  ".as-shown": downloadAsShown,
+};
+for (const [selector, act] of Object.entries(actions)) {
   for (const element of all(selector)) element.addEventListener("click", () => act(element));
 }
 for (const link of all(".to-contents a")) link.addEventListener("click", openContents);
@@ -64,6 +109,11 @@ for (const box of all(".scrolls")) {
   new ResizeObserver(() => signalHiddenColumns(box)).observe(box);
 }
 filters.addEventListener("change", filter);
-addEventListener("pageshow", filter); // a browser restores the choices when it reloads
+addEventListener("hashchange", showTarget);
+addEventListener("pageshow", () => {
+  choose(Object.fromEntries(new URLSearchParams(location.search)));
+  history.scrollRestoration = location.hash ? "manual" : "auto";
+  showTarget();
+});
 hasSidebar.addEventListener("change", () => (contents.open = hasSidebar.matches));
 contents.open = hasSidebar.matches;
