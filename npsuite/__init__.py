@@ -1,4 +1,4 @@
-"""Trained neural processes and the benchmark's results, from Python. See docs/python.md."""
+"""Trained neural processes and the benchmark's results, from Python."""
 
 from importlib import import_module
 from importlib.util import find_spec

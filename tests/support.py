@@ -23,7 +23,9 @@ SUPERVISED_TASKS = [task for task in catalog.task_names() if task not in RL_TASK
 AWKWARD = r"a|b *c* <i> 50% & $x_1^2$ \input{x} #~ [d](e)"
 NPSUITE = [sys.executable, "-m", "benchmark"]
 GUIDE = re.findall(
-    r"```(\w+)\n(.*?)```", (SOURCE_ROOT / "docs/extending.md").read_text("utf-8"), re.DOTALL
+    r"```(\w+)\n(.*?)```",
+    (SOURCE_ROOT / "docs/guide/add-a-method.md").read_text("utf-8"),
+    re.DOTALL,
 )
 GUIDE_FILES = {name[1]: text for _, text in GUIDE if (name := re.match(r"# (plugins/\S+)\n", text))}
 

@@ -1,5 +1,6 @@
 """A joint Gaussian over targets, as a chain of conditional ones."""
 
+import torch
 from torch import Tensor
 from torch.distributions import Distribution, Independent, MultivariateNormal, Normal
 
@@ -24,6 +25,21 @@ def gaussian_chain(mean: Tensor, covariance: Tensor, noise: Tensor, target: Poin
     rows = target.mask.unsqueeze(-1)
     plus = noise.where(target.mask > 0, 1)
     return chain(mean, cholesky(covariance * rows * rows.mT, plus), target)
+
+
+def gaussian_process_chain(
+    covariance: Tensor, noise: Tensor, mean: Tensor, context: Points, target: Points
+) -> Distribution:
+    """The same for a GP, from its prior over the context's slots followed by the target's.
+
+    `covariance` is (y, tasks, slots, slots), `mean` (y, tasks, slots) and `noise` (y, tasks, 1).
+    """
+    parts = zip(vars(context).values(), vars(target).values(), strict=True)
+    points = Points(*(torch.cat(pair, dim=1) for pair in parts))
+    rows = points.mask.unsqueeze(-1)
+    whole = chain(mean, cholesky(covariance * rows * rows.mT, plus=noise), points)
+    mean, sd = (each[:, context.slots :].movedim(-1, 0) for each in (whole.mean, whole.stddev))
+    return by_point(mean, sd, like=target.y)
 
 
 def block_chain(mean: Tensor, covariance: Tensor, target: Points) -> Distribution:

@@ -56,7 +56,7 @@ FigureKind = Literal[
 class Column(BaseModel):
     """How a table shows a metric, or a numeric setting."""
 
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
     metric: str
     heading: str
@@ -124,7 +124,7 @@ class ExperimentTuning(Tuning):
     """The experiment that `tune` runs. Those that extend it share what is chosen."""
 
 
-class Experiment(Layered, BaseModel):
+class Experiment(Layered):
     """One table or figure. Its `common` and `budgets` take precedence over the task's."""
 
     format: int = FORMAT

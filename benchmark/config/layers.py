@@ -29,10 +29,12 @@ MethodName: TypeAlias = Annotated[str, AfterValidator(method_name)]
 class Layered(BaseModel):
     """Settings for every budget, and for each."""
 
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
     common: Layer = {}
+    """Settings by method, or under `all`. One that is given by name labels its row."""
     budgets: dict[str, Layer] = {}
+    """The same, for each budget."""
 
     @field_validator("common", mode="before")
     @classmethod

@@ -6,7 +6,7 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from benchmark.config import catalog
 from benchmark.config.cells import DEVICES, MAX_SEEDS, SPLITS
@@ -21,22 +21,30 @@ SMOKE_SEEDS = 2
 
 
 class Options(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
     budget: str = "standard"
+    """`smoke`, `standard` or `paper`."""
     seeds: int | None = Field(None, ge=1, le=MAX_SEEDS)
     """How many, counted from seed 0. By default, the experiment's own number."""
     methods: list[str] | None = None
+    """A table's rows, in order. After a plus, as in `+mine,yours`, rows to add."""
     added_methods: list[str] = []
     """Those of `methods=+mine`, which join the others. It is no config key."""
     tasks: list[str] | None = None
     """The tasks or experiments that `tune` is limited to."""
     device: str = "cpu"
+    """Or `cuda`."""
     split: str = "test"
+    """Or `validation`, whose tables cannot be published."""
     data_dir: str | None = None
+    """The folder of the image data sets: by default `$NPSUITE_DATA_DIR`, or `data`."""
     reuse: list[str] = []
     """Where else records may come from, in order: "published", or folders."""
     prune: bool = False
     """Whether `publish` removes the published records that no table uses."""
     settings: Layer = {}
+    """Changed settings by method, or under `all` for the task and every method that has them."""
     settings_files: list[str] = []
     """The config files that give `settings`, for messages. It is no config key."""
 

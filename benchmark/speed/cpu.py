@@ -52,7 +52,7 @@ def results() -> Iterator[Result]:
             yield over_floor(f"{update.trainer.method.label} update, {sizes}", update)
     yield from map(on_the_gp_benchmark, ("tnp", "anp", "convcnp"))
     yield acrobot()
-    yield command("Dry run of `all`, in an empty folder", "10 s", "make", "all", "--dry-run")
+    yield command("Dry run of `all`, in an empty folder", "5 s", "make", "all", "--dry-run")
     yield command("`npsuite --help`", "0.5 s", "--help")
 
 

@@ -31,7 +31,7 @@ class DamagedRecordError(UserError):
 class Record:
     run: Run
     facts: dict[str, Any]
-    """Outcome and provenance, as docs/records.md lists them."""
+    """Outcome and provenance, as docs/reference/files.md lists them."""
     tables: dict[str, str]
     """The text of each file beside record.json, by name."""
 

@@ -43,7 +43,7 @@ def shipped(folder):
     """A folder with all that we publish."""
     for name in ("results/published", "figures/published"):
         shutil.copytree(SOURCE_ROOT / name, folder / name)
-    shutil.copy(SOURCE_ROOT / "README.md", folder)
+    shutil.copy(SOURCE_ROOT / "docs/results/moenp.md", folder / "README.md")
 
 
 @pytest.mark.usefixtures("shipped")

@@ -54,7 +54,7 @@ def test_only_matching_runs_are_reused_and_the_users_own_come_first():
 def test_a_published_experiment_needs_no_training(shipped):
     for run in shipped.runs:
         available(run.cell.method, run.cell.task)
-    runs = planned(shipped.experiment).runs
+    runs = planned(shipped.experiment, budget=shipped.budget).runs
     assert [run.name for run in runs] == [run.name for run in shipped.runs]
     assert all(run.origin == PUBLISHED and run.record_path.exists() for run in runs)
 

@@ -210,7 +210,7 @@ def test_results_has_every_run_and_needs_no_pytorch(home):
 
 
 def test_the_guide_runs_in_an_empty_folder(folder, capsys):
-    guide = (SOURCE_ROOT / "docs/python.md").read_text("utf-8")
+    guide = (SOURCE_ROOT / "docs/reference/python.md").read_text("utf-8")
     first, second = re.findall(r"```python\n(.*?)```", guide, re.DOTALL)
     assert len(first.replace("\n\n", "\n").splitlines()) <= 10
     exec(first + second, names := {})

@@ -8,6 +8,7 @@ from torch.testing import assert_close
 from torch.utils.flop_counter import FlopCounterMode
 
 from baselines import te_tnp
+from baselines.blocks.chains import gaussian_process_chain
 from baselines.convgnp import ConvGNP
 from benchmark.checks import methods
 from benchmark.checks.miniatures import SmallMethod, make_batch, make_points
@@ -81,6 +82,14 @@ def test_a_joint_gaussian_is_accepted_as_it_is():
     assert_close(found, method.predict_in_turn(context, target).log_prob(target.y.flatten(1)))
     methods.check_a_joint_density_sees_only_the_labels_before_each_target(small)
     methods.check_padding_does_not_change_a_joint_density(small)
+
+
+def test_a_gps_chain_begins_with_its_posterior():
+    points, noise = make_points(), torch.full((1, 3, 1), 0.1, dtype=torch.float64)
+    prior = (-torch.cdist(points.x, points.x)).exp().expand(2, -1, -1, -1)
+    found = gaussian_process_chain(prior, noise, 0 * prior[..., 0], points[:, :5], points[:, 5:])
+    weights = torch.linalg.solve(prior[0, :, :5, :5] + 0.1 * torch.eye(5), prior[0, :, :5, 5:6])
+    assert_close(found.mean[:, :1], weights.mT @ points.y[:, :5])
 
 
 def test_lbanps_work_is_linear_in_the_context():

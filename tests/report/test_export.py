@@ -20,7 +20,7 @@ from benchmark.report.tables import Bold
 pytestmark = pytest.mark.usefixtures("folder")
 
 BLOCKS = re.findall(
-    r"```(\w+)\n(.*?)```", (SOURCE_ROOT / "docs/publishing.md").read_text("utf-8"), re.DOTALL
+    r"```(\w+)\n(.*?)```", (SOURCE_ROOT / "docs/guide/publish.md").read_text("utf-8"), re.DOTALL
 )
 
 
@@ -50,6 +50,12 @@ def test_a_new_method_gets_from_one_file_to_a_compiled_page(folder):
     assert all(word in text for word in ("Table 1:", "Figure 1:", "Reptile", "Bertinetto"))
     (figure,) = set(folder.glob("paper/*.pdf")) - {page}
     assert set(re.findall("TrueType|Type 3", user.call(["pdffonts", str(figure)]))) == {"TrueType"}
+
+
+def test_export_points_to_a_table_that_was_made_at_another_budget(folder, capsys):
+    write(folder, {"results/smoke/moenp_table1.runs.json": ""})
+    finished("table1", "standard")
+    assert "add --budget smoke" in capsys.readouterr().out
 
 
 def test_an_author_chooses_rows_columns_names_and_decimals():

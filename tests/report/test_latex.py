@@ -50,6 +50,11 @@ def test_users_text_is_printed_as_it_is(folder):
     assert text.count(r"\input{x}") == 3
 
 
+def test_scientific_signs_compile(folder):
+    compiled(folder, [latex.floating(Table("t", "Signs", [{"CO₂": "Δ ≈ 3 m⁻¹"}], ""))])
+    assert latex.text("CO₂ m⁻¹") == "CO$_2$ m$^-$$^1$"
+
+
 def test_decimal_points_are_aligned(folder):
     texts = ["1.5 ± 0.2", Bold("−1,625.25 ± 1,593.6"), "8.125", "–", "−12.0 ± 22.45"]
     marked = latex.tabular(Table("t", "", [{"Score": text} for text in texts], ""))

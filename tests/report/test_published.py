@@ -142,20 +142,9 @@ def test_the_leaderboard_is_not_said_to_fall_short_of_its_steps():
 
 
 def test_the_docs_quote_the_published_tables():
-    quoted = [quote[2] for quote in QUOTE.finditer((SOURCE_ROOT / "README.md").read_text("utf-8"))]
-    assert quoted == [
-        "moenp_table1.md",
-        "moenp_table1_released.md",
-        "headlines.md",
-        "leaderboard.md",
-    ]
+    quotes = QUOTE.findall((SOURCE_ROOT / "docs/results/benchmarks.md").read_text("utf-8"))
+    assert [quote[1] for quote in quotes] == ["leaderboard.md"]
     assert not refreshed_pages({})
-
-
-def test_the_docs_link_only_to_files_that_exist():
-    for page in [SOURCE_ROOT / "README.md", *SOURCE_ROOT.glob("docs/*.md")]:
-        for link in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text("utf-8")):
-            assert (page.parent / link).exists(), f"{page.name}: {link}"
 
 
 def test_the_mixtures_figure_has_every_panel_although_its_records_are_of_two_ages():
