@@ -124,7 +124,7 @@ class ExperimentTuning(Tuning):
     """The experiment that `tune` runs. Those that extend it share what is chosen."""
 
 
-class Experiment(Layered):
+class Experiment(Layered, BaseModel):
     """One table or figure. Its `common` and `budgets` take precedence over the task's."""
 
     format: int = FORMAT

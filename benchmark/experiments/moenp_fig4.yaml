@@ -51,9 +51,6 @@ caveats:
   - >-
     In the authors' plotting script, CAVIA's error is the same at 10 ordered pixels as at 500 random
     ones, and FCRL's repeats one value at three sizes.
-  - >-
-    Our copy of CIFAR-10 was rebuilt from lossless pictures, and has not been compared with the
-    official archive.
 
 claims:
   - says: From 100 or more random pixels, MoE-NP completes images best.

@@ -1,7 +1,6 @@
 """The shipped results still describe this code, and the docs still quote them."""
 
 import io
-import re
 
 import pandas as pd
 import pytest
