@@ -25,6 +25,7 @@ def provenance(device: str, also: tuple[str, ...] = ()) -> dict[str, Any]:
         "commit": commit(),
         "packages": {"python": platform.python_version()}
         | {name: found.version for name, found in installed.items() if found},
+        "blas": blas(),
         "hardware": hardware(device),
         "finished": now(),
         "peak_memory_mb": peak_memory_mb(),
@@ -41,6 +42,12 @@ def commit() -> str | None:
     installed = _distribution("npsuite")
     origin = json.loads((installed and installed.read_text("direct_url.json")) or "{}")
     return origin.get("vcs_info", {}).get("commit_id")
+
+
+def blas() -> str:
+    """The library of PyTorch's matrix products, such as mkl or open."""
+    found = re.search(r"BLAS_INFO=(\w+)", torch.__config__.show())
+    return found[1] if found else "unknown"
 
 
 def hardware(device: str) -> dict[str, str]:

@@ -97,7 +97,9 @@ def test_times_from_unlike_hardware_are_not_compared():
     assert outcome()[1] != "not testable"
     first.facts["hardware"]["captured"] = True
     records.write(first)
-    assert "Times cannot be compared, as the runs differ in: captured." in outcome()[0]
+    assert (
+        "Times cannot be compared: they come from both captured and eager updates." in outcome()[0]
+    )
     assert outcome()[1] == "not testable"
 
 
