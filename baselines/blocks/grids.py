@@ -81,48 +81,62 @@ class GridProcess(Method):
         self.far_away = nn.Parameter(torch.zeros(size)) if settings.follows_context else None
 
     def outputs(self, context: Points, x: Tensor) -> Tensor:
-        seen = context.x
-        if self.settings.follows_context:
-            centre = midrange(context)
-            seen, x = (seen - centre) * context.mask.unsqueeze(-1), x - centre
-        else:
-            self.require_on_grid(x)
-        self.require_on_grid(seen)
-        density, data = self.onto_grid(Points(seen, context.y, context.mask)).tensor_split([1], 1)
-        return self.off_grid(self.unet(torch.cat([density, data / (density + 1e-8)], dim=1)), x)
+        if not self.settings.follows_context:
+            self.require_on_grid(torch.cat([context.x, x], dim=1))
+            return self.through(self.grid, context, x)
+        centre = midrange(context)
+        seen = (context.x - centre) * context.mask.unsqueeze(-1)
+        context, x = Points(seen, context.y, context.mask), x - centre
+        if self.training:
+            self.require_on_grid(seen)
+            return self.through(self.grid, context, x)
+        # In testing, a context that is too wide for the grid gets a multiple of it.
+        widths = (seen.abs().amax(dim=(1, 2)) / self.settings.extent).ceil().clamp(min=1)
+        found = x.new_empty(*x.shape[:2], self.unet.last.out_channels)
+        for width in widths.unique().tolist():
+            side, tasks = int(width) * len(self.grid), widths == width
+            grid = (torch.arange(side).to(x) - (side - 1) / 2) / self.settings.points_per_unit
+            found[tasks] = self.through(grid, context[tasks], x[tasks])
+        return found
 
-    def onto_grid(self, context: Points) -> Tensor:
+    def through(self, grid: Tensor, context: Points, x: Tensor) -> Tensor:
+        density, data = self.onto_grid(grid, context).tensor_split([1], dim=1)
+        features = self.unet(torch.cat([density, data / (density + 1e-8)], dim=1))
+        return self.off_grid(grid, features, x)
+
+    def onto_grid(self, grid: Tensor, context: Points) -> Tensor:
         """Kernel-weighted counts of the points, and sums of their y: (tasks, 1 + y, *grid)."""
         *first, last = (
             each.clamp(min=NEGLIGIBLE).exp()
-            for each in self.closeness(context.x, self.log_scales[0])
+            for each in closeness(grid, context.x, self.log_scales[0])
         )
         sums = context.mask.unsqueeze(1) * nn.functional.pad(context.y.mT, (0, 0, 1, 0), value=1)
         return torch.einsum("tcp,tpi,tpj->tcij", sums, *first, last) if first else sums @ last
 
-    def off_grid(self, features: Tensor, x: Tensor) -> Tensor:
+    def off_grid(self, grid: Tensor, features: Tensor, x: Tensor) -> Tensor:
         """A kernel-weighted mean of the features, which gives way to `far_away` past their edge."""
-        closeness = self.closeness(x, self.log_scales[1])
-        *first, last = (each.softmax(dim=-1) for each in closeness)
+        near = closeness(grid, x, self.log_scales[1])
+        *first, last = (each.softmax(dim=-1) for each in near)
         if first:
             found = torch.einsum("tpi,tpj,tcij->tpc", *first, last, features)
         else:
             found = last @ features.mT
         if self.far_away is None:
             return found
-        nearest = torch.stack([each.amax(dim=-1, keepdim=True) for each in closeness]).sum(dim=0)
+        nearest = torch.stack([each.amax(dim=-1, keepdim=True) for each in near]).sum(dim=0)
         return self.far_away + (nearest - OFF_THE_GRID).sigmoid() * (found - self.far_away)
-
-    def closeness(self, x: Tensor, log_scale: Tensor) -> list[Tensor]:
-        """The log of a Gaussian kernel (tasks, points, grid) along each input."""
-        factor = -0.5 * (-2 * log_scale).exp()
-        return [(each - self.grid).square() * factor for each in x.split(1, dim=-1)]
 
     def require_on_grid(self, x: Tensor) -> None:
         # Training on a GPU cannot stop to look, so there it is scoring that finds such an input.
         if x.is_cpu or not self.training:
             on_grid = (x.abs() <= self.settings.extent).all().cpu()
             torch._assert_async(on_grid, "An input is off the grid: raise `extent`.")
+
+
+def closeness(grid: Tensor, x: Tensor, log_scale: Tensor) -> list[Tensor]:
+    """The log of a Gaussian kernel (tasks, points, grid) along each input."""
+    factor = -0.5 * (-2 * log_scale).exp()
+    return [(each - grid).square() * factor for each in x.split(1, dim=-1)]
 
 
 def midrange(points: Points) -> Tensor:

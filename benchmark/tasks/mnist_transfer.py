@@ -38,7 +38,7 @@ class Transfer(Task):
     def __init__(self, settings: TransferSettings) -> None:
         super().__init__(settings)
         shared = settings.model_dump(exclude={"points"})
-        own = mnist.DigitSettings(**shared, centred=True, test_contexts=(1,), example_contexts=(1,))
+        own = mnist.DigitSettings.model_construct(**shared, centred=True)
         self.digits = mnist.Digits(own)
         self.tests = {"mnist": self.digits, "fashion_mnist": fashion_mnist.Clothes(own)}
 

@@ -222,7 +222,7 @@ def serve(put, folder, monkeypatch):
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         address = f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setattr(mnist, "URL", address)
+        monkeypatch.setattr(mnist.MNIST, "url", address)
         monkeypatch.setattr(cifar10, "URL", f"{address}/cifar-10-python.tar.gz")
         yield lambda files: put({f"served/{name}": content for name, content in files.items()})
         server.shutdown()
@@ -236,7 +236,7 @@ def test_only_what_is_missing_is_downloaded_with_a_progress_bar(put, serve, monk
     digits, photos = gzip.compress(idx(DIGITS[7:])), tarred(PYTHON)
     put({TRAIN_IDX: idx(DIGITS[:7])})
     serve({f"{TEST_IDX}.gz": digits, "cifar-10-python.tar.gz": photos})
-    monkeypatch.setitem(mnist.MD5, "test", md5(digits))
+    monkeypatch.setattr(mnist.MNIST, "checksums", ("", md5(digits)))
     monkeypatch.setattr(cifar10, "MD5", md5(photos))
     for _ in range(2):
         np.testing.assert_array_equal(loaded(MNIST, 7, 2, download=True), DIGITS)

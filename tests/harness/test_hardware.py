@@ -22,7 +22,16 @@ from benchmark.workflow.trainings import trainings_of
 pytestmark = pytest.mark.usefixtures("folder")
 
 
-NO_NETWORKS = {"oracle", "gp", "bayes_gp", "mixed_model", "context_mean", "random_search"}
+NO_NETWORKS = {
+    "oracle",
+    "gp",
+    "bayes_gp",
+    "pooled_gp",
+    "interpolation",
+    "mixed_model",
+    "context_mean",
+    "random_search",
+}
 
 
 @pytest.mark.parametrize("method", sorted({*catalog.method_names(catalog.METHODS)} - NO_NETWORKS))

@@ -237,3 +237,10 @@ def test_scores_in_a_tables_units_are_those_of_a_log_normal():
     crps = np.sum((truth.cdf(grid) - (grid >= 4)) ** 2) * grid[1]
     expected = [(truth.mean() - 4) ** 2, truth.logpdf(4), crps]
     assert found[["mse", "log_likelihood", "crps"]].tolist() == pytest.approx(expected, rel=2e-3)
+
+
+def test_a_vague_prediction_of_a_logarithm_has_its_mean_inside_its_interval():
+    scaling = Scaling(name="y", kind="number", sd=2, offset=0.0)
+    mean, _ = scaling.moments(np.zeros(2), np.array([0.25, 4]))
+    assert mean[0] == pytest.approx(np.exp(0.5**2 / 2))
+    assert 1 < mean[1] < scaling.restored(np.array(1.645 * 4))

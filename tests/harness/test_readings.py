@@ -163,7 +163,7 @@ def test_a_task_with_fewer_seeds_runs_those_and_is_not_shown_as_short_of_any(fol
         (TWO_TASKS.replace("Cheetah: 2", "Cheeta: 2"), "no variant 'Cheeta'"),
         (TWO_TASKS + "variants_compete: true", "do not compete"),
         (TWO_TASKS + NEEDS_A_CONTROL.replace("below: 1", "below: {variant: Robot}"), "differ in"),
-        (TWO_TASKS + NEEDS_A_CONTROL + "method_seeds: {Zero-Action: 2}", "can cut none"),
+        (TWO_TASKS + NEEDS_A_CONTROL + "method_seeds: {Zero-Action: 2}", "can have fewer"),
         (TWO_TASKS + "method_seeds: {zero_acton: 2}", "zero_action"),
     ],
 )

@@ -39,7 +39,7 @@ def test_a_2d_grid_holds_the_kernel_weighted_sums_of_the_points():
     method, context = make_method("convcnp", Shapes(2, 2)), make_points(inputs=2)
     cells = torch.cartesian_prod(method.grid, method.grid)
     weights = (-((torch.cdist(context.x, cells[None]) / method.log_scales[0].exp()) ** 2) / 2).exp()
-    found = method.onto_grid(context).flatten(2)
+    found = method.onto_grid(method.grid, context).flatten(2)
     assert_close(found[:, 0], weights.sum(dim=1))
     assert_close(found[:, 1:], context.y.mT @ weights)
 
@@ -47,13 +47,21 @@ def test_a_2d_grid_holds_the_kernel_weighted_sums_of_the_points():
 def test_a_2d_grid_is_read_where_each_target_is():
     method, x = make_method("convcnp", Shapes(2, 2)), make_points(inputs=2).x
     places = torch.stack(torch.meshgrid(method.grid, method.grid, indexing="ij"))
-    assert_close(method.off_grid(places.expand(3, -1, -1, -1), x), x)
+    assert_close(method.off_grid(method.grid, places.expand(3, -1, -1, -1), x), x)
 
 
 def test_far_from_its_grid_a_convcnp_ignores_the_context():
     method, x = make_method("convcnp", follows_context=True), torch.full((3, 1, 1), 50.0).double()
     first, second = (moments(method, make_points(seed=seed, inputs=1), x) for seed in (0, 1))
     assert_close(first, second)
+
+
+def test_a_context_wider_than_the_grid_gets_a_wider_one_and_spares_the_other_tasks():
+    method, points = make_method("convcnp", follows_context=True), make_points(inputs=1)
+    wide = Points(points.x * torch.tensor([1, 9, 1]).view(3, 1, 1), points.y, points.mask)
+    found = moments(method, wide, wide.x)
+    assert_close(found[:, :1], moments(method, points[:1], points.x[:1]))
+    assert len(found[0, 1, :, 0].unique()) == 12
 
 
 def joint_of(method, context, target):

@@ -17,6 +17,7 @@ ROUNDING = 1e-12  # a column that varies by less, relative to its size, is const
 OFFSETS = (0.01, 0.1, 1)  # that are tried before a logarithm, as shares of the median
 CLEAR_GAIN, CLEAR_GAIN_PER_ROW = 5, 0.02  # in log-likelihood, for a logarithm to be taken
 NODES, WEIGHTS = np.polynomial.hermite_e.hermegauss(24)
+WIDEST_LOG_SD = 1.5
 
 
 class Scaling(BaseModel):
@@ -91,6 +92,8 @@ class Scaling(BaseModel):
 
     def moments(self, mean: Array, sd: Array) -> tuple[Array, Array]:
         """In the column's units, those of a Gaussian of standard values. Its sd may be NaN."""
+        if self.offset is not None:  # or a vague prediction's mean would lie far past its interval
+            sd = np.minimum(sd, WIDEST_LOG_SD / self.sd)
         shares, centre = WEIGHTS / WEIGHTS.sum(), self.restored(mean)
         first, second = np.zeros_like(centre), np.zeros_like(centre)
         for node, share in zip(NODES, shares, strict=True):
