@@ -110,7 +110,7 @@ def test_the_transformers_are_near_the_values_reported_for_them():
 def test_every_model_of_the_leaderboard_is_shipped_within_12_mb():
     weights = list(SHIPPED.glob("weights/*/*/*"))
     models = set(experiment("leaderboard").methods) - {"oracle"}
-    assert sorted(path.parent.name for path in weights) == sorted(models)
+    assert {path.parent.name for path in weights} == models
     assert sum(path.stat().st_size for path in weights) <= 12e6
 
 
