@@ -18,7 +18,9 @@ def run(command, folder):
     """The exit status, and all that was printed."""
     with tempfile.NamedTemporaryFile("r") as log:
         if command[0] != sys.executable:
-            return subprocess.call(command, cwd=folder, stdout=log, stderr=log), log.read()
+            status = subprocess.call(command, cwd=folder, stdout=log, stderr=log)
+            log.seek(0)
+            return status, log.read()
         arguments = list(map(str, command[1:])), folder, dict(os.environ), log.name
         process = CONTEXT.Process(target=python, args=arguments)
         process.start()

@@ -51,7 +51,7 @@ def around(mean):
         (1.5, {"above": 1.6}, "contradicted"),
         (2.1, {"close_to": {"method": "anp"}}, "holds"),
         (2.1, {"close_to": {"method": "anp"}, "margin_is_absolute": True}, "inconclusive"),
-        (1.5, {"close_to": {"method": "anp"}}, "contradicted"),
+        (2.5, {"close_to": {"method": "anp"}}, "contradicted"),
         (0.5, {"below": {"method": ["np", "tnp"]}}, "not run"),
     ],
 )
@@ -62,7 +62,7 @@ def test_verdicts(mean, relation, expected):
 
 @pytest.mark.parametrize(
     ("relation", "outcome", "rival", "level"),
-    [("below", "holds", "np", 0.95), ("above", "contradicted", "anp", 0.975)],
+    [("below", "holds", "np", 0.95), ("above", "exceeded", "anp", 0.975)],
 )
 def test_effects_are_paired_and_only_a_contradiction_is_corrected(relation, outcome, rival, level):
     values = {"cnp": [1, 5, 9, 13], "np": [1.5, 5.6, 9.4, 13.5], "anp": [3, 7.1, 11, 15.2]}

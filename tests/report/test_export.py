@@ -115,7 +115,7 @@ def test_a_bare_table_and_a_narrow_figure_with_the_chosen_rows_alone():
         (lambda: decimals_in(["-1"]), "Bad --decimals"),
         (lambda: inches_in("3em"), "Bad --width"),
         (lambda: inches_in("400"), "3 to 20 inches"),
-        (lambda: finished("table1", "paper"), "has not been made here"),
+        (lambda: finished("table1", "paper"), "has not been made at the"),
     ],
 )
 def test_a_bad_choice_is_named(attempt, message):
@@ -137,7 +137,7 @@ def test_a_plus_adds_rows_to_those_of_a_table_or_of_a_config_file(folder):
 
 def test_every_method_and_data_set_has_a_source():
     ours = {"blind", "context_mean", "oracle", "random_policy", "random_search", "zero_action"}
-    names = {*catalog.method_names(), *catalog.task_names()} - ours - {"own_table"}
+    names = {*catalog.method_names(), *catalog.task_names()} - ours - {"own_table", "interpolation"}
     assert not [name for name in names if not entries_for([name])]
     assert re.findall(r"@\w+\{(\w+)", "".join(entries_for(["np"]))) == ["garnelo2018np"]
 

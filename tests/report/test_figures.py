@@ -9,15 +9,14 @@ import pytest
 from matplotlib.colors import to_rgb
 from matplotlib.text import Text
 
-from benchmark.config.experiments import experiment
 from benchmark.paths import PUBLISHED, SHIPPED
 from benchmark.report.figures import completions, curves
 from benchmark.report.figures import drawing as figures
 from benchmark.report.results import results_of
 from benchmark.store.manifests import published_in
 
-MANIFESTS = {m.name: m for m in published_in(PUBLISHED) if experiment(m.experiment).figure}
-OF_LINES = [name for name in MANIFESTS if experiment(name).figure == "lines"]
+MANIFESTS = {m.name: m for m in published_in(PUBLISHED) if m.spec.figure}
+OF_LINES = [name for name in MANIFESTS if MANIFESTS[name].spec.figure == "lines"]
 
 pytestmark = pytest.mark.usefixtures("folder")
 
