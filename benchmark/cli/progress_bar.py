@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from typing import Any
 
 from snakemake.logging import logger
-from snakemake_interface_logger_plugins.common import LogEvent
 from tqdm import tqdm
 
 from benchmark.errors import warn
@@ -29,7 +28,7 @@ class ProgressBar:
         return True
 
     def is_shown(self, record: logging.LogRecord) -> bool:
-        if getattr(record, "event", None) == LogEvent.PROGRESS:
+        if getattr(record, "event", None) == "progress":
             done, total = vars(record)["done"], vars(record)["total"]
             if self.bar is None:
                 self.bar = tqdm(total=total, unit="job", smoothing=0)

@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+import subprocess
 import sys
 
 import pandas as pd
@@ -39,11 +40,10 @@ def test_no_link_is_broken(page):
 
 
 @pytest.mark.slow
-def test_the_generated_pages_are_up_to_date(folder):
-    assert (
-        write(folder, {}).call([sys.executable, str(SOURCE_ROOT / ".ci/reference"), "--check"])
-        == ""
-    )
+def test_the_generated_pages_are_up_to_date():
+    command = [sys.executable, SOURCE_ROOT / ".ci/reference", "--check"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
 
 
 @pytest.mark.slow

@@ -78,9 +78,10 @@ def test_a_smoke_table_neither_replaces_ours_nor_takes_their_caveat(folder):
     user = write(folder, GUIDE_FILES)
     user.edit("plugins/experiments/sine_table.yaml", "steps: 300", "steps: 3")
     user.npsuite("make", "sine_table", "publish", "--config", "budget=smoke", "seeds=1")
-    readme = Path("README.md").read_text()
-    assert "do not refute either paper. The verdicts of sine_table are at the smoke" in readme
-    assert "its numbers mean nothing" not in readme
+    headlines = (PUBLISHED / "headlines.md").read_text()
+    assert "do not refute either paper." in headlines
+    assert "The verdicts of sine_table are at the smoke" in headlines
+    assert "its numbers mean nothing" not in headlines
 
 
 def test_an_edited_output_is_not_shipped_and_a_table_without_its_file_is_skipped(checkout):

@@ -165,14 +165,12 @@ def test_bad_input_stops_before_any_job(made, words, message):
 
 def test_tune_chooses_on_validation_tasks_and_tables_read_the_choice(made):
     tasks = made.root / "benchmark/tasks"
-    for other in ("mixture_curve", "cifar10"):
-        (tasks / f"{other}.yaml").write_text("{}")
     protocol = YAML(typ="safe").load((tasks / "acrobot.yaml").read_text())
     protocol["tuning"]["trials"] = {"all": [{"lr": lr} for lr in (1e30, 1e-9, 0.01)]}
     del protocol["readings"]["as released"]
     (tasks / "acrobot.yaml").write_text(json.dumps(protocol))
     before = set(made.records())
-    made.snakemake("tune", *TWO_METHODS[:-1], "methods=cnp")
+    made.snakemake("tune", *TWO_METHODS[:-1], "methods=cnp", "tasks=acrobot")
     assert ['"validation"' in path.read_text() for path in set(made.records()) - before] == [
         True
     ] * 3
