@@ -102,9 +102,9 @@ class Row(BaseModel):
 
     @property
     def status(self) -> str:
-        return "not run" * bool(self.needs) + f": needs {self.needs}" * (
-            self.needs not in ("", UNTRAINED)
-        )
+        if self.needs == UNTRAINED:
+            return "not run"
+        return f"not run: needs {self.needs}" if self.needs else ""
 
     @property
     def departures(self) -> list[str]:

@@ -106,7 +106,9 @@ def results_of(summary: pd.DataFrame, column: Column) -> dict[tuple[str, str], d
     shown = shown_in(column, summary).set_index(["variant", "method"])
     if column.behind:
         ceiling = shown["mean"][shown.index.get_level_values("method") == column.behind]
-        shown = shown.assign(mean=ceiling.max() - shown["mean"])[: len(shown) * len(ceiling)]
+        if ceiling.empty:
+            return {}
+        shown = shown.assign(mean=ceiling.max() - shown["mean"])
     return shown.assign(rank=shown["mean"].rank(method="min")).to_dict("index")
 
 
@@ -149,10 +151,14 @@ def origin_name(origin: str) -> str:
     return "the shipped records" if origin == PUBLISHED else origin
 
 
+def tested_headings(experiment: Experiment) -> str:
+    return " and ".join(column.heading for column in experiment.columns if column.best)
+
+
 def caption(summary: pd.DataFrame, experiment: Experiment, budget: str) -> str:
     sentences = [budget, experiment.caption]
     if any(column.best for column in experiment.columns):
-        tested = " and ".join(column.heading for column in experiment.columns if column.best)
+        tested = tested_headings(experiment)
         sentences += [
             "Ours are mean ± sd across seeds, with a Student-t interval.",
             f"Under {tested}, and in no other column, bold marks a method that beats every other,",
@@ -170,7 +176,7 @@ def caption(summary: pd.DataFrame, experiment: Experiment, budget: str) -> str:
 def short_caption(rows: list[dict[str, str]], manifest: Manifest) -> str:
     sentences = [budget_note(manifest), "Mean ± sd across seeds."]
     if any(isinstance(text, Bold) for row in rows for text in row.values()):
-        tested = " and ".join(column.heading for column in manifest.spec.columns if column.best)
+        tested = tested_headings(manifest.spec)
         sentences.append(f"Under {tested}, bold beats every rival in a paired t-test at 5%.")
     return " ".join(sentences)
 
