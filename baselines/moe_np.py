@@ -4,6 +4,7 @@ Wang and van Hoof, "Learning Expressive Meta-Representations with Mixture of Exp
 Processes", NeurIPS 2022. Tensors put the K experts just before the tasks.
 """
 
+import math
 from typing import cast
 
 import torch
@@ -27,6 +28,9 @@ class MoENPSettings(GateSettings, LatentSettings):
     """The share of the steps over which the weight of the gate's KL term rises from 0 to 1."""
     gumbel_noise: bool = False
     """Whether training adds Gumbel noise to both gates' scores, as the released code does."""
+    one_gate: bool = False
+    """If true, as the released scripts default to, p alone weighs the experts in training too,
+    and the KL term draws it towards equal weights."""
 
 
 class MoENP(Method):
@@ -44,16 +48,15 @@ class MoENP(Method):
         self.decoder = ConditionedMLP(
             shapes.x, settings.latent_size, *[settings.width] * settings.depth, self.likelihood.size
         )
-        self.posterior_gate = Gate(settings, shapes.x + shapes.y, settings.latent_size)
+        if not settings.one_gate:
+            self.posterior_gate = Gate(settings, shapes.x + shapes.y, settings.latent_size)
         self.prior_gate = Gate(settings, shapes.x, settings.latent_size)
 
     def loss(self, batch: Batch) -> Tensor:
         """Eq. 8, the one-sample estimate of the negative ELBO of Eq. 7."""
         target = batch.scored(self.settings.loss_on_context)
         z, expert_kl = self.infer_experts(batch)
-        noise = self.noise if self.settings.gumbel_noise else None
-        log_q = self.posterior_gate(target.pairs, z, noise)
-        log_p = self.prior_gate(target.x, z, noise)
+        log_q, log_p = self.training_gates(target, z)
         q = log_q.exp()
         misfit = self.likelihood.mixture_loss(self.decoder(target.x, z), q, target.y)
         gate_kl = (q * (log_q - log_p)).sum(dim=0)
@@ -61,6 +64,13 @@ class MoENP(Method):
             warmth = torch.as_tensor(self.share_trained / self.settings.gate_warm_up)
             gate_kl = warmth.clamp(max=1) * gate_kl
         return (target.mean(misfit + gate_kl) + expert_kl / target.mask.sum(dim=1)).mean()
+
+    def training_gates(self, target: Points, z: Tensor) -> tuple[Tensor, Tensor | float]:
+        """ln of the weights that the loss gives the experts, and of those they are drawn to."""
+        noise = self.noise if self.settings.gumbel_noise else None
+        if self.settings.one_gate:
+            return self.prior_gate(target.x, z, noise), -math.log(self.settings.experts)
+        return self.posterior_gate(target.pairs, z, noise), self.prior_gate(target.x, z, noise)
 
     def infer_experts(self, batch: Batch) -> tuple[Tensor, Tensor | float]:
         """Draw z (K, tasks, z) for training, with Σₖ KL[q(zₖ | target) ‖ q(zₖ | context)]."""
@@ -90,7 +100,8 @@ class MoENP(Method):
     def diagnose(self, context: Points, target: Points) -> dict[str, Tensor]:
         """Both gates (tasks, points, K) and each expert's prediction (tasks, points, K, y)."""
         z = self.draw_experts(context)
-        log_p, log_q = self.prior_gate(target.x, z), self.posterior_gate(target.pairs, z)
+        log_p = self.prior_gate(target.x, z)
+        log_q = log_p if self.settings.one_gate else self.posterior_gate(target.pairs, z)
         found = {"prior_gate": log_p.exp().mean(dim=0), "posterior_gate": log_q.exp().mean(dim=0)}
         experts = self.likelihood.mixture(self.decoder(target.x, z), log_p)
         if isinstance(experts, Tensor):

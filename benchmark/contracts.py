@@ -281,6 +281,11 @@ class Problem:
     def __init__(self, settings: Any) -> None:
         self.settings = settings
 
+    @property
+    def validations(self) -> int:
+        """How many times a run is scored on `validation_evaluations`, at even intervals."""
+        return 0
+
     def prepare_data(self, download: bool) -> None:
         """Do the slow work on stored data, once. Fetch them only if `download` is true."""
 
@@ -320,6 +325,10 @@ class Task(Problem):
 
     def stopping_evaluations(self, generator: Generator) -> Iterator[Evaluation]:
         """Optionally, tasks that are neither trained on nor tested. Training is stopped by them."""
+        return iter(())
+
+    def validation_evaluations(self, generator: Generator) -> Iterator[Evaluation]:
+        """Optionally, validation tasks on which a long run is watched. They decide nothing."""
         return iter(())
 
     def training_set(self, generator: Generator) -> Points | None:

@@ -52,6 +52,8 @@ def check_the_papers_values_name_its_variants(spec: Experiment) -> None:
 
 
 def check_its_files_can_be_made_from_runs_of_two_steps(spec: Experiment) -> None:
+    if spec.ranking:  # all its runs are those of other experiments
+        return
     with tempfile.TemporaryDirectory() as folder:
         rows = rows_of(spec, Options(seeds=1))
         manifest = Manifest(
@@ -109,7 +111,7 @@ def rehearsed(run: Run) -> records.Record:
         referee.advance()
     facts = {"status": "finished", "training_seconds": referee.training_seconds}
     facts["training_seconds_by_step"] = referee.seconds_by_step
-    return records.Record(run, facts, scored(referee)["tables"])
+    return records.Record(run, facts, scored(referee, run)["tables"])
 
 
 def keep_one_of_each_condition(task: Task) -> None:

@@ -8,11 +8,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator, model_validator
 
-from benchmark.config import catalog, comparisons, sweeps
+from benchmark.config import catalog, comparisons, rankings, sweeps
 from benchmark.config.cells import MAX_SEEDS
 from benchmark.config.claims import Claim
 from benchmark.config.layers import Layered, MethodName
-from benchmark.config.reader import with_valid_keys
+from benchmark.config.reader import read, with_valid_keys
 from benchmark.config.task_files import Tuning
 from benchmark.config.validation import from_yaml
 from benchmark.errors import UserError, choose, refuse_newer, warn
@@ -25,7 +25,13 @@ MOST_DECIMALS = 20
 MOST_TIMES_THE_STEPS = 1000
 NAME = r"[^\W_][\w-]*"
 EVERYTHING, TUNE = "all", "tune"
-TIMINGS = ("training_seconds", "seconds_per_step", "time_ratio", "seconds_per_prediction")
+TIMINGS = (
+    "training_seconds",
+    "seconds_per_step",
+    "time_ratio",
+    "seconds_per_prediction",
+    "prediction_ms",
+)
 RESERVED = (EVERYTHING, "help", "train", "score", "headlines")  # by rules and outputs
 OWN_HEADINGS = ("Variant", "Method", "95% interval", "Paper", "Seeds")
 ROW_FIELDS = ("variant", "method", "task", "budget")
@@ -50,6 +56,7 @@ FigureKind = Literal[
     "sweep",
     "scale",
     "seeds",
+    "ranking",
 ]
 
 
@@ -90,6 +97,8 @@ class Panel(BaseModel):
     where: dict[str, Any] = {}
     """The value of a condition, or the one `variant` to show."""
     scale: Literal["linear", "log", "asinh"] = "linear"
+    log_x: bool | None = None
+    """Whether the x axis is logarithmic. By default only those of steps and seconds are."""
     limits: tuple[float | None, float | None] = (None, None)
 
     @property
@@ -132,6 +141,8 @@ class Experiment(Layered, BaseModel):
     """A user's own data. It decides the task, the folds, the columns and the figure."""
     sweep: sweeps.Sweep | None = None
     """A grid of one method's settings. It decides the task, the variants and the figure."""
+    ranking: rankings.Ranking | None = None
+    """Other experiments. Their rows are its own, under a variant for each."""
     title: str
     caption: str
     on_request: bool = False
@@ -193,9 +204,11 @@ class Experiment(Layered, BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def follow_table_or_sweep(cls, given: dict[str, Any]) -> dict[str, Any]:
+    def fill_in_decided_keys(cls, given: dict[str, Any]) -> dict[str, Any]:
         if isinstance(version := given.get("format"), int):
             refuse_newer("It", version, FORMAT)
+        if given.get("ranking") is not None:
+            return rankings.filled_in(given, ranked_experiment)
         if given.get("sweep") is not None:
             return sweeps.filled_in(given)
         return comparisons.filled_in(given) if given.get("table") is not None else given
@@ -338,6 +351,10 @@ class Experiment(Layered, BaseModel):
             self.fewer_seeds.get(variant, self.seeds), self.method_seeds.get(method, MAX_SEEDS)
         )
 
+    def part_behind(self, variant: str) -> "Experiment":
+        """The experiment whose protocol a variant has: itself, unless it is a ranking."""
+        return experiment(self.ranking.parts[variant]) if self.ranking else self
+
     def reading_of(self, variant: str) -> str:
         if len(self.readings) == 1:
             return self.readings[0]
@@ -383,6 +400,12 @@ def is_sound(name: str) -> bool:
 
 def experiment(name: str) -> Experiment:
     return _experiment_at(path := path_of(name), path.stat().st_ctime_ns)
+
+
+def ranked_experiment(name: str) -> Experiment:
+    if "ranking" in read(path_of(choose("experiment", name, experiment_files()))):
+        raise UserError(f"{name} is a ranking itself, so it cannot be ranked.")
+    return experiment(name)
 
 
 def path_of(name: str) -> Path:

@@ -42,6 +42,9 @@ def rows_of(spec: Experiment, options: Options) -> list[Row]:
 
 def row_of(spec: Experiment, method: str, options: Options, variant: str) -> Row | None:
     """The method under a variant, or None if the variant does not bear on it."""
+    if spec.ranking:
+        row = row_of(spec.part_behind(variant), method, options, "")
+        return row and row.model_copy(update={"variant": variant})
     task = spec.task if isinstance(spec.task, str) else spec.task[variant]
     budget, layers = options.budget, spec.layers(options.budget)
     varied = spec.variants.get(variant, {})

@@ -8,6 +8,7 @@ caption: >-
   training, so on RBF curves no learner can beat it. The oracle knows each curve's own values. The
   paper's values are second-hand, from a reader's notes on Table 1 of Nguyen and Grover (2022).
 on_request: true
+aliases: [benchmarks]
 ships_weights: true
 
 extends: gp_benchmark

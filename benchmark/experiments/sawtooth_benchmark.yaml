@@ -4,6 +4,7 @@ caption: >-
   point to [2, 6], and extrapolation only the targets. The joint log-likelihood, the CRPS and the
   coverage are in range. All networks have the same batches, updates, floor on σ and tuning trials.
 on_request: true
+aliases: [benchmarks]
 
 task: sawtooth
 methods: [cnp, anp, moe_np, atnp, convcnp, convgnp, tnp, lbanp, te_tnp, gp]

@@ -4,6 +4,7 @@ caption: >-
   point to [2, 6]², and extrapolation only the targets. The joint log-likelihood, the CRPS and the
   coverage are in range. All networks have the same batches, updates, floor on σ and tuning trials.
   The oracle is the GP that the surfaces are drawn from.
+aliases: [benchmarks]
 
 extends: sawtooth_benchmark
 task: gp_surfaces

@@ -9,8 +9,9 @@ from benchmark.config.claims import Claim
 from benchmark.config.experiments import TIMINGS, experiment, experiment_names
 from benchmark.report import latex
 from benchmark.report.analysis.evidence import EXCEEDED, NOT_TESTABLE, VERDICTS
+from benchmark.report.analysis.frames import scores_by_block
 from benchmark.report.analysis.timing import timing_caveat
-from benchmark.report.analysis.verdicts import against_those_run, verdict_on
+from benchmark.report.analysis.verdicts import against_those_run, on_paired_tasks, verdict_on
 from benchmark.report.grounds import grounds_of
 from benchmark.report.results import Results
 from benchmark.report.tables import (
@@ -71,10 +72,13 @@ def verdicts_of(name: str, found: Results | None) -> Iterator[dict[str, Any]]:
     budget = found.manifest.budget if found else ""
     is_changed = bool(found and any(each.custom for each in found.manifest.rows))
     labels = {r.cell.method: r.label for r in found.manifest.rows if not r.needs} if found else {}
+    blocks = scores_by_block(found.manifest, spec) if found and spec.claims else None
     for reading, whole in spec.claims_by_reading():
         claim, rivals = against_those_run(whole, set(labels))
         is_run = found and has_reading(found.manifest, reading)
         row = verdict_on(claim, found.scores if found and is_run else no_scores, spec)
+        if row["seeds"] == 1 and blocks is not None:
+            row = on_paired_tasks(claim, blocks, spec) or row
         if found and row["seeds"]:
             row |= limits_of(row, claim, found.manifest)
             row["grounds"] = grounds_of(claim, row, found)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from benchmark.config.experiments import Experiment
-from benchmark.report import comparisons
-from benchmark.report.analysis import frames, held_out_groups, summary
+from benchmark.config.rankings import COSTS, Ranking
+from benchmark.report import comparisons, rankings
+from benchmark.report.analysis import frames, held_out_groups, ranks, summary
 from benchmark.report.analysis.effort import effort_note
 from benchmark.report.analysis.timing import timing_caveat
 from benchmark.report.tables import Table, budget_note, reuse_note, table
@@ -27,6 +28,8 @@ def results_of(manifest: Manifest) -> Results:
     spec = manifest.spec
     if spec.table:
         return comparison_of(manifest, spec)
+    if spec.ranking:
+        return ranking_of(manifest, spec.ranking)
     scores = frames.scores(manifest, spec)
     found = summary.summarise(scores, manifest, spec)
     notes = [budget_note(manifest), effort_note(manifest, spec), timing_caveat(manifest, spec)]
@@ -60,3 +63,12 @@ def comparison_of(manifest: Manifest, spec: Experiment) -> Results:
     return Results(
         manifest, scores, found, comparisons.table(scores, found, manifest, spec, note), note
     )
+
+
+def ranking_of(manifest: Manifest, ranking: Ranking) -> Results:
+    scores, timed = ranks.scores(manifest, ranking), manifest.part(COSTS)
+    found = ranks.summarise(scores, manifest, ranking)
+    notes = [budget_note(manifest), timing_caveat(timed, timed.spec)]
+    notes.append(reuse_note(manifest) if any(map(manifest.reused_in, manifest.rows)) else "")
+    note = " ".join(filter(None, notes))
+    return Results(manifest, scores, found, rankings.table(found, manifest, ranking, note), note)

@@ -16,6 +16,7 @@ from benchmark.keys import reads
 from benchmark.keys.modules import code_of
 from benchmark.runner.provenance import provenance
 from benchmark.runner.scales import problem_of_scale
+from benchmark.score.blocks import rows_by_block
 from benchmark.store import checkpoints, finding, records
 from benchmark.store.notes import Note, now
 from benchmark.store.runs import Run
@@ -73,7 +74,7 @@ class Attempt:
         )
         state = {"method": referee.trainer.weights(), "history": referee.history(), "facts": facts}
         if is_scored := state["method"] is None:  # nothing else could score it later
-            state["scores"] = scores_of(referee)
+            state["scores"] = scores_of(referee, run)
         note = note_of(run, self.resumed_from).model_copy(update={"is_scored": is_scored})
         checkpoints.save(finding.weights_path(run.cell, run.seed), state, note)
         for path in (self.checkpoint, *([self.resumed_from.path] if self.resumed_from else [])):
@@ -88,7 +89,7 @@ def scored(run: Run, device: str) -> records.Record:
     if not (scores := state.get("scores")):
         referee = referee_for(run, device, capture=False)
         referee.load_trained(state["method"], state["history"])
-        scores = scores_of(referee)
+        scores = scores_of(referee, run)
     then, today, note = state["facts"], provenance(device), note_of(run, trained)
     facts = scores["facts"] | {"command": run.command + then.pop("command_flags", "")} | then
     facts |= note.model_dump(include={"finished", "reads", "kept"}, exclude_defaults=True)
@@ -103,7 +104,7 @@ def scored(run: Run, device: str) -> records.Record:
     return records.read(run)
 
 
-def scores_of(referee: Referee) -> dict[str, Any]:
+def scores_of(referee: Referee, run: Run) -> dict[str, Any]:
     """A finished training's tables, its scores by held-out task, and the facts of the scoring."""
     started = time.perf_counter()
     tables = {records.METRICS: records.as_csv(referee.metrics())}
@@ -114,6 +115,8 @@ def scores_of(referee: Referee) -> dict[str, Any]:
     by_task = records.as_csv(rows) if rows else ""
     if any(isinstance(row["held_out_task"], str) for row in rows):
         tables[records.BY_TASK] = by_task
+    elif run.cell.budget == "paper" and (blocks := rows_by_block(rows)):
+        tables[records.BY_BLOCK] = records.as_csv(blocks)  # there one seed may be all there is
     facts = {
         "status": "diverged" if referee.diverged else "finished",
         "scoring_seconds": round(time.perf_counter() - started, 2),

@@ -57,6 +57,14 @@ class Scorer:
             self.last = parts
         return means_over_tasks(parts)
 
+    def validation_scores(self) -> list[Row]:
+        """Named apart from the test's scores, so that no table can take one for the other."""
+        name = self.held_out[0]
+        made = self.task.validation_evaluations(generator(name, "validation"))
+        evaluations = [checked(each, name) for each in made]
+        rows = means_over_tasks(self.scored(evaluations)) + self.gate_scores(evaluations)
+        return [row | {"metric": f"validation_{row['metric']}"} for row in rows]
+
     def by_task(self) -> list[Row]:
         """The last scores of each held-out task."""
         return rows_by_task(self.last)
@@ -108,7 +116,7 @@ class Scorer:
 
     def last_scores(self) -> list[Row]:
         """What is measured only at the end of training, and not task by task."""
-        return self.gate_scores() + self.search_scores()
+        return self.gate_scores(self.evaluations()) + self.search_scores()
 
     def search_scores(self) -> list[Row]:
         if self.predictor.is_oracle:
@@ -128,11 +136,11 @@ class Scorer:
             ]
         return rows
 
-    def gate_scores(self) -> list[Row]:
+    def gate_scores(self, evaluations: Iterable[Evaluation]) -> list[Row]:
         if not self.method.is_gated:
             return []
         weights = []
-        for evaluation in islice(self.evaluations(), GATED_EVALUATIONS):
+        for evaluation in islice(evaluations, GATED_EVALUATIONS):
             points = evaluation.points[:GATED_TASKS]
             part = Evaluation(points, evaluation.context_size)
             real = scored_points(self.task, part).mask.bool()

@@ -1,24 +1,16 @@
 """How far an update is from what its matrix products must cost."""
 
 from functools import partial
-from inspect import unwrap
 from typing import Any
 
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
-from torch.utils.flop_counter import FlopCounterMode, flop_registry
 
 from baselines.blocks.products import SWITCH, by_fastest_library
+from benchmark.score.flops import FUSED_ATTENTION, aten, flop_counter
 from benchmark.speed.timing import Result, Work, duration, side_by_side
 
 MATRIX_SIZE = 1024
-aten = torch.ops.aten
-FUSED_ATTENTION = {  # PyTorch counts only its kernels for GPUs
-    aten._scaled_dot_product_flash_attention_for_cpu: aten._scaled_dot_product_flash_attention,
-    aten._scaled_dot_product_flash_attention_for_cpu_backward: (
-        aten._scaled_dot_product_flash_attention_backward
-    ),
-}
 PRODUCTS = {aten.mm, aten.addmm, aten.bmm, aten.convolution, aten.convolution_backward}
 
 
@@ -47,8 +39,7 @@ class Products(TorchDispatchMode):
 
 def over_floor(work: str, update: Work, target: float | None = 1.5) -> Result:
     """The floor is the update's matrix-product FLOPs at the best rate of one large product."""
-    formulas = {ours: unwrap(flop_registry[like]) for ours, like in FUSED_ATTENTION.items()}
-    with FlopCounterMode(display=False, custom_mapping=formulas) as counter, Products() as products:
+    with flop_counter() as counter, Products() as products:
         update()
     left, right, product = torch.rand(3, MATRIX_SIZE, MATRIX_SIZE)
     large = partial(by_fastest_library, partial(torch.mm, mat2=right, out=product), left)

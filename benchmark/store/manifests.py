@@ -90,22 +90,30 @@ class Manifest(BaseModel):
 
     def located(self, store: Store) -> "Manifest":
         """The manifest with each run's record: the one that is up to date, or the one to make."""
-        rows = []
-        for row in self.rows:
-            runs = [] if row.needs else [store.run_for(row.cell, seed) for seed in row.seeds]
-            rows.append(row.model_copy(update={"records": [(r.key, r.origin) for r in runs]}))
-        found = self.but(rows=rows)
-        # Machines differ in speed, so a timed table comes from one origin.
-        is_timed = self.planned_spec and self.planned_spec.timed
-        return (
-            self.located(Store()) if is_timed and len({r.origin for r in found.runs}) > 1 else found
-        )
+        rows = [located(row, store) for row in self.rows]
+        # Machines differ in speed, so the timed rows come from one origin.
+        if len({origin for row in rows if self.is_timed(row) for _, origin in row.records}) > 1:
+            rows = [located(row, Store()) if self.is_timed(row) else row for row in rows]
+        return self.but(rows=rows)
+
+    def is_timed(self, row: Row) -> bool:
+        return bool(self.planned_spec and self.planned_spec.part_behind(row.variant).timed)
+
+    def part(self, variant: str) -> "Manifest":
+        """That of one of the experiments behind a ranking."""
+        rows = [r.model_copy(update={"variant": ""}) for r in self.rows if r.variant == variant]
+        return self.but(rows=rows, planned_spec=self.spec.part_behind(variant))
 
     def as_json(self) -> str:
         content = self.model_dump(mode="json", by_alias=True, exclude_none=True)
         for row in content["entries"] if self.home else []:  # a colleague's path is not published
             row["records"] = [(key, OWN) for key, _ in row["records"]]
         return json.dumps(content, indent=1, ensure_ascii=False) + "\n"
+
+
+def located(row: Row, store: Store) -> Row:
+    runs = [] if row.needs else [store.run_for(row.cell, seed) for seed in row.seeds]
+    return row.model_copy(update={"records": [(run.key, run.origin) for run in runs]})
 
 
 def read(path: Path) -> Manifest:

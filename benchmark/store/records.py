@@ -20,6 +20,7 @@ from benchmark.store.runs import Run
 
 FORMAT = 2
 METRICS, EXAMPLE, BY_TASK = "metrics.csv", "example.csv", "by_task.csv"
+BY_BLOCK = "by_block.csv"
 TRAINING_LOSS = "training_loss"
 
 

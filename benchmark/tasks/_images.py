@@ -16,6 +16,7 @@ from benchmark.tasks.datasets.store import Dataset
 
 HELD_TOGETHER = 250  # images of one evaluation, which bounds memory
 GENERATED_IMAGES = 32  # at most
+VALIDATION_CONTEXTS = (10, 100, 500)
 
 
 class ImageSettings(TaskSettings):
@@ -41,6 +42,8 @@ class ImageSettings(TaskSettings):
         ("random", "ordered"), min_length=1
     )
     """Whether those contexts are random pixels, or the first in reading order."""
+    validations: int = Field(0, ge=0, le=1000)
+    """Times in a run that validation images are completed from 10, 100 and 500 random pixels."""
     example_images: int = Field(3, ge=1, le=100)
     """Held-out images whose completions the record keeps."""
     example_contexts: tuple[PositiveInt, ...] = Field((10, 500, 1000), min_length=1)
@@ -139,6 +142,16 @@ class ImageCompletion(Task):
                     # Diagnostics double the cost, and only curves over training show them.
                     wanted = self.settings.scores_per_decade > 0
                     yield Evaluation(points, size, conditions, diagnostics=wanted)
+
+    @property
+    def validations(self) -> int:
+        return self.settings.validations
+
+    def validation_evaluations(self, generator: Generator) -> Iterator[Evaluation]:
+        for images in self.images("validation", generator).split(HELD_TOGETHER):
+            points = self.pick(images, shuffled(images, generator))
+            for size in VALIDATION_CONTEXTS:
+                yield Evaluation(points, size, {"order": "random", "context": size})
 
     def example(self, generator: Generator) -> Evaluation:
         """Each image once per context size: random pixels, then all pixels in reading order."""

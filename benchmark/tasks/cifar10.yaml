@@ -33,7 +33,7 @@ readings:
     settings:
       all: {loss: squared_error}
       moe_np: {stochastic_experts: false, gates_see_z: false, gumbel_noise: true}
-    trials:
+    trials: &released_trials
       moe_np:
         - {lr: 0.002, temperature: 1.0}
         - {lr: 0.0005, temperature: 1.0}
@@ -43,6 +43,14 @@ readings:
         - {lr: 0.002, temperature: 3.0}
         - {lr: 0.002, temperature: 1.0, gate_warm_up: 0.3}
         - {lr: 0.002, temperature: 0.1, gate_warm_up: 0.3}
+  one gate:
+    says: >-
+      As released, but with the default of the released scripts: one gate, which is drawn towards
+      equal weights. Their networks for it have leaky ReLUs, and ours do not.
+    settings:
+      moe_np:
+        {loss: squared_error, stochastic_experts: false, gates_see_z: false, gumbel_noise: true, one_gate: true}
+    trials: *released_trials
 
 tuning:
   metric: mse

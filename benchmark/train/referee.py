@@ -41,6 +41,8 @@ class Referee:
         if set_aside := self.trainer.stopping_evaluations():
             self.stopping = EarlyStopping(self.trainer, lambda: self.scorer.loss_on(set_aside))
         self.unscored = sorted(self.trainer.scored_steps)
+        count, steps = task.validations, self.trainer.steps
+        self.validated_steps = {round(steps * n / count) for n in range(1, count + 1)}
         self.progress: list[Row] = []
         self.examples: list[Row] = []
         self.training_seconds = 0.0
@@ -63,6 +65,9 @@ class Referee:
         self.timed(trainer.advance)
         if self.stopping:
             self.timed(self.stopping.after_a_step)
+        if trainer.step in self.validated_steps:
+            self.timed(trainer.synchronize)
+            self.progress += [{"step": trainer.step, **r} for r in self.scorer.validation_scores()]
 
     @property
     def diverged(self) -> bool:

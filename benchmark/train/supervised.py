@@ -60,7 +60,7 @@ class Trainer:
     def uses_scores(task: Task) -> bool:
         """Whether a run is scored while it trains, for its learning curves or to stop early."""
         stops = type(task).stopping_evaluations is not Task.stopping_evaluations
-        return stops or task.settings.scores_per_decade > 0
+        return stops or task.settings.scores_per_decade > 0 or task.validations > 0
 
     def stopping_evaluations(self) -> list[Evaluation]:
         name = self.stream[0]

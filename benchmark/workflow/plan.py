@@ -100,8 +100,9 @@ def manifest_of(name: str, plan: Plan) -> Manifest:
     files = {(EXPERIMENTS, f"{name}.yaml"), *(file for row in rows for file in files_of(row.cell))}
     manifest.overrides = sorted(filter(None, (overriding(*file) for file in files)))
     code = imported_by(["benchmark.report.outputs", f"benchmark.report.figures.{spec.figure}"])
-    shown = spec.model_dump(exclude={"claims", "caveats"})
-    manifest.rendering = digest([digest_of(code), shown, entries_for(manifest.subjects)])
+    specs = [spec, *map(spec.part_behind, spec.ranking.parts if spec.ranking else [])]
+    shown = [each.model_dump(exclude={"claims", "caveats"}) for each in specs]
+    manifest.rendering = digest([digest_of(code), *shown, entries_for(manifest.subjects)])
     return manifest
 
 

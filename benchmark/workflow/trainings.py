@@ -30,7 +30,8 @@ class Training:
 def trainings_of(plan: "Plan", is_forced: bool) -> dict[str, Training]:
     """By the path of the weights, and by that of each record."""
     specs = [(m.planned_spec, m.runs) for m in plan.manifests.values() if m.planned_spec]
-    timed = {run.name for spec, runs in specs if spec.timed for run in runs}
+    rows = [(m, row) for m in plan.manifests.values() for row in m.rows]
+    timed = {run.name for m, row in rows if m.is_timed(row) for run in m.runs_of(row)}
     shown = {run.name for spec, runs in specs if spec.shows_times for run in runs}
     found: dict[str, Training] = {}
     blocks = defaultdict(list)

@@ -67,7 +67,7 @@ def comparisons(options: Options) -> Iterator[Comparison]:
     manifests = [each for each in published_in(PUBLISHED) if each.budget == options.budget]
     for manifest in sorted(still_defined(manifests), key=lambda manifest: -manifest.seeds):
         spec = manifest.spec
-        for row in manifest.rows:
+        for row in [] if spec.ranking else manifest.rows:  # its parts have them
             if row.needs or row.cell.method not in options.methods_for([row.cell.method]):
                 continue
             theirs = manifest.runs_of(row)

@@ -112,9 +112,9 @@ def test_tuning_takes_the_leaderboards_protocol_and_reaches_only_its_rows(folder
 def test_a_one_file_method_gets_its_rows_and_keeps_its_own_floor(folder):
     user = write(folder, {"plugins/methods/sharp.py": SHARP, "plugins/methods/plain.py": PLAIN})
     options = ["--config", "budget=smoke", "seeds=1"]
-    output = user.npsuite("make", "leaderboard", *BENCHMARKS, *options, "methods=sharp")
-    assert output.count("| CNP ") == 4
-    assert [path.parts[-3] for path in user.records()] == ["sharp"] * 4
+    output = user.npsuite("make", "benchmarks", *options, "methods=sharp")
+    assert output.count("| CNP ") == 6  # the four, their ranking and its costs
+    assert [path.parts[-3] for path in user.records()] == ["sharp"] * 5
     script = "from benchmark.config.rows import cell_in\nfor m in ('sharp', 'plain'): "
     script += "print(cell_in('leaderboard', m, 'standard', None, {}).settings['min_sd'])"
     assert user.python(script).split() == ["0.001", "0.1"]

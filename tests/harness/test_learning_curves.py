@@ -24,6 +24,27 @@ def test_the_grid_starts_at_0_and_is_even_in_logarithms():
     assert log_spaced(1000, 0) == log_spaced(0, 5) == set()
 
 
+def test_validation_on_the_way_is_on_validation_images_and_changes_no_other_score():
+    watched, plain = (
+        rows_of(finished(smoke_run("moe_np", task="cifar10", validations=n))) for n in (4, 0)
+    )
+    assert [row for row in watched if not row["metric"].startswith("validation_")] == plain
+    found = {
+        (int(row["step"]), row["context"]): float(row["value"])
+        for row in watched
+        if row["metric"] == "validation_mse"
+    }
+    assert {step for step, _ in found} == {5, 10, 15, 20}
+    run = smoke_run("moe_np", task="cifar10")
+    apart = rows_of(finished(run._replace(cell=run.cell.but(split="validation"))))
+    (same,) = (
+        float(row["value"])
+        for row in apart
+        if (row["metric"], row["order"], row["context"]) == ("mse", "random", "500")
+    )
+    assert found[20, "500"] == pytest.approx(same, rel=1e-6)
+
+
 def test_scoring_on_the_way_does_not_change_training():
     often, never = (
         rows_of(finished(smoke_run("anp", task="gp_curves", scores_per_decade=n))) for n in (3, 0)

@@ -151,6 +151,21 @@ def test_the_released_codes_departures():
     assert method.loss(batch).item() == pytest.approx(np.mean(losses), rel=1e-8)
 
 
+def test_one_gate_weighs_the_experts_and_is_drawn_to_equal_weights():
+    departures = {"stochastic_experts": False, "gates_see_z": False, "loss": "squared_error"}
+    method, batch = lively("moe_np", one_gate=True, **departures), make_batch()
+    losses = []
+    for pairs in batch.target.pairs.numpy():
+        z = [encode(encoder, pairs[:CONTEXT]) for encoder in method.encoders]
+        for pair in pairs:
+            p = special.softmax(run_layers(method.prior_gate, pair[:3]) / 0.1)
+            blend = p @ [run_layers(method.decoder, np.r_[pair[:3], each]) for each in z]
+            losses.append(np.mean((blend - pair[3:]) ** 2) + stats.entropy(p, [1, 1, 1]))
+    (loss := method.loss(batch)).backward()
+    assert loss.item() == pytest.approx(np.mean(losses), rel=1e-8)
+    assert all(each.grad is not None for each in method.parameters())
+
+
 @pytest.mark.parametrize("loss", ["gaussian", "squared_error"])
 def test_moe_np_with_one_expert_is_np(loss):
     batch = make_batch()

@@ -1,5 +1,6 @@
 import io
 import math
+import re
 from dataclasses import replace
 from html.parser import HTMLParser
 
@@ -19,6 +20,9 @@ from benchmark.report.analysis.evidence import Evidence
 from benchmark.report.analysis.verdicts import against_those_run, verdict_on
 from benchmark.report.outputs import render
 from benchmark.report.results import results_of
+from benchmark.score.blocks import rows_by_block
+
+MANY_IMAGES = {"test_images": 12, "test_orders": ["random"]}
 
 OF = {"method": "cnp", "metric": "mse"}
 NOISE = [0.01, -0.02, 0.015, -0.005]
@@ -238,6 +242,39 @@ def test_a_verdict_names_its_budget_and_a_missing_method_is_not_run(manifest):
     files = claims.files(claims.verdicts({"moenp_table1": reduced}))
     assert all("not refute" in text for text in files.values())
     assert files["claims.csv"].startswith("paper,claim,verdict,effect,ci_low,ci_high,seeds,budget,")
+
+
+def test_one_seed_at_the_papers_budget_is_judged_on_paired_images(folder):
+    options = {"budget": "smoke", "seeds": 1, "methods": "cnp,moe_np,blind"}
+    made = manifest_of("moenp_fig4_released", parse(options | {"settings": {"all": MANY_IMAGES}}))
+    for row in made.rows:
+        row.cell = row.cell.but(budget="paper")
+    for run in made.runs:
+        finished(run)
+    results = results_of(made)
+    found = claims.verdicts({"moenp_fig4_released": results})
+    verdict = found[found.claim.str.startswith("From 100 or more") & (found.seeds > 0)].iloc[0]
+    assert (verdict.seeds, "variation between seeds" in verdict.note) == (1, True)
+    assert "Of its rivals, only CNP" in verdict.note
+
+    size = int(re.search(r"context (\d+)", verdict.comparison)[1])
+    tables = {run.cell.method: pd.read_csv(run.path("by_task", ".csv")) for run in made.runs}
+    where = f"order == 'random' and context == {size}"
+    test = stats.ttest_rel(*(tables[name].query(where).mse for name in ("moe_np", "cnp")))
+    expected = test.confidence_interval(verdict.level)
+    assert (verdict.ci_low, verdict.ci_high) == pytest.approx(expected, abs=1e-6)
+
+
+def test_blocks_keep_the_mean_of_each_test():
+    values = np.random.default_rng(0).random((2, 300))
+    rows = [
+        {"held_out_task": task, "context": size, "mse": str(value), "crps": "0"}
+        for size, of_size in enumerate(values)
+        for task, value in enumerate(of_size)
+    ]
+    blocks = pd.DataFrame(rows_by_block(rows)).astype({"value": float})
+    found = blocks.pivot(index="context", columns="block", values="value")
+    np.testing.assert_allclose(found, values.reshape(2, 3, 100).mean(axis=1), rtol=1e-5)
 
 
 class Page(HTMLParser):

@@ -40,6 +40,22 @@ def scores(manifest: Manifest, spec: Experiment) -> pd.DataFrame:
     return found
 
 
+def scores_by_block(manifest: Manifest, spec: Experiment) -> pd.DataFrame | None:
+    """Like `scores`, with blocks of held-out tasks in place of seeds, if there is only one."""
+    runs = [] if manifest.seeds > 1 or {"step", "window"} & {*spec.by} else manifest.runs
+    if not runs or any(records.BY_BLOCK not in records.read(run).tables for run in runs):
+        return None
+
+    def blocks_of(record: records.Record) -> pd.DataFrame:
+        rows = matching(table_of(record, records.BY_BLOCK), spec.where, record.run.cell.method)
+        return pd.concat([rows, derived(rows[rows.metric != "mse"])])  # an RMSE is no mean
+
+    found = stacked(manifest, blocks_of)
+    return found.assign(seed=found.block)[
+        ["variant", "method", "seed", "metric", *spec.by, "value"]
+    ]
+
+
 def scores_of(record: records.Record, spec: Experiment) -> pd.DataFrame:
     rows = matching(table_of(record, records.METRICS), spec.where, record.run.cell.method)
     if records.TRAINING_LOSS not in spec.metrics:

@@ -26,6 +26,7 @@ BETTER = dict.fromkeys(("mse", "rmse", "nll", "seconds_per_step"), -1) | dict.fr
     ("log_likelihood", "return", "ood_return"), 1
 )
 NO_SEEDS_SUFFICE = f"The effect is so near the claim's limit that {MAX_SEEDS:,} seeds would not do."
+ONE_SEED = "Judged on paired test tasks: it does not cover the variation between seeds."
 NO_MARGIN = "The margin is a share of the rival's mean score, which is 0."
 
 Sides: TypeAlias = list[tuple[pd.Series, pd.Series | float]]
@@ -72,6 +73,15 @@ def verdict_on(claim: Claim, scores: pd.DataFrame, spec: Experiment) -> dict[str
     if found["verdict"] == CONTRADICTED and is_in_own_favour(claim, evidence):
         return found | {"verdict": EXCEEDED, "note": "The method does better than is claimed."}
     return found
+
+
+def on_paired_tasks(claim: Claim, blocks: pd.DataFrame, spec: Experiment) -> dict[str, Any] | None:
+    """The verdict of one seed a row, if its scores by block of held-out tasks can give one."""
+    found = verdict_on(claim, blocks, spec)
+    if found["seeds"] < 2:
+        return None
+    note = ONE_SEED if found["verdict"] == INCONCLUSIVE else f"{found['note']} {ONE_SEED}"
+    return found | {"seeds": 1, "seeds_needed": None, "note": note.strip()}
 
 
 def against_those_run(claim: Claim, run: set[str]) -> tuple[Claim, list[str]]:

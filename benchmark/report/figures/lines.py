@@ -39,7 +39,7 @@ CONTROL_DASHES = {
 DASHES = [(4, 1.5), (1.5, 1.5)]
 MARKERS = "os^DvPX*<>hpd"
 MOST_TICKS = 8
-FEW_POINTS = 6  # each of which is then marked
+FEW_POINTS = 7  # each of which is then marked
 FAINT: dict[str, Any] = {"linestyle": ":", "markersize": 2.5, "linewidth": 0.8, "alpha": 0.5}
 LINEAR_UP_TO = {"step": 1, "seconds": 0.01}  # these axes are logarithmic, but include 0
 
@@ -88,14 +88,15 @@ def draw(points: pd.DataFrame, manifest: Manifest, width: float) -> Figure:
     figure, grid = layout.panels(len(panels), width)
     styles = line_styles(points)
     for letter, panel, axes in zip(ascii_lowercase, panels, grid, strict=False):
-        if panel.against in LINEAR_UP_TO:
+        if panel.against in LINEAR_UP_TO and panel.log_x is not False:
             axes.set_xscale("symlog", linthresh=LINEAR_UP_TO[panel.against], linscale=0.4)
+        elif panel.log_x:
+            axes.set_xscale("log")
         axes.set_yscale(panel.scale)
         for label, line in points[points.panel == letter].groupby("line", sort=False):
             draw_line(axes, line, label, styles[label], manifest)
-        axes.set(
-            xlabel=AXIS[panel.against], ylabel=panel.heading, xlim=(0, None), ylim=panel.limits
-        )
+        axes.set(xlabel=AXIS[panel.against], ylabel=panel.heading, ylim=panel.limits)
+        axes.set_xlim(None if axes.get_xscale() == "log" else 0, None)
         title = f"({letter}) {panel.title}" if len(panels) > 1 else panel.title
         axes.set_title(layout.wrapped(title, layout.room_of(axes) - 0.5), loc="left")
         axes.xaxis.set_major_formatter(FuncFormatter(briefly))
