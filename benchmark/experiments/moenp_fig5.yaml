@@ -3,12 +3,13 @@ caption: >-
   Mean squared error over all pixels of the test images, given the numbers of random pixels that the
   figure shows. The runs as written are those of Figure 4, whose standard budget uses only
   CIFAR-10's first 4,000 training images. For density is the same method, tuned by log-likelihood.
+  One gate is the default of the authors' scripts, which their Figure 4 does not plot.
   Experts in use is 1 if one takes every pixel, and 2 if both take equal shares.
 group: moenp
 
 task: cifar10
 methods: [moe_np]
-readings: [as written, for density, as released]
+readings: [as written, for density, as released, one gate]
 seeds: 3
 where: {order: random}
 by: [context]
