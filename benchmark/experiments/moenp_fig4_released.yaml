@@ -9,10 +9,6 @@ group: moenp
 extends: moenp_fig4
 readings: [as released]
 seeds: 6 # as in Figure 4, three of whose rows it shares
-budgets:
-  paper:
-    all: {validations: 25} # for moenp_fig4_curves
-    blind: {steps: 25000} # it has only the mean image to learn
 
 caveats:
   - The paper does not say which loss its Figure 4 was made with.

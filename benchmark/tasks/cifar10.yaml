@@ -9,6 +9,8 @@ budgets:
       test_images: 10000
       points: 1024
       training_context: [1, 1023]
+      validations: 25
+    blind: {steps: 25000} # it has only the mean image to learn
 
 readings:
   as written:

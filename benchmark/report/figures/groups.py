@@ -60,7 +60,7 @@ def draw(points: pd.DataFrame, manifest: Manifest, width: float) -> Figure:
         if margin := MARGIN * (of_fold.y.max() - of_fold.y.min()):
             column[0].set_ylim(of_fold.y.min() - margin, of_fold.y.max() + margin)
     for axes, label in zip(grid[:, 0], labels.values(), strict=True):
-        axes.set_ylabel(layout.wrapped(label, 0.95))
+        axes.set_ylabel(layout.wrapped(label, 0.95), fontsize=layout.SMALLEST_TEXT)
     return figure
 
 
