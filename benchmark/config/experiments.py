@@ -177,6 +177,8 @@ class Experiment(Layered, BaseModel):
     """Whether there is one winner of all rows, and not one for each variant."""
     timed: bool = False
     """Whether each run must have the machine to itself."""
+    on_cpu: bool = False
+    """Whether its runs are made on the CPU, whatever `device` is."""
     where: dict[str, Any] = {}
     """The conditions of a record's scores that this experiment shows."""
     by: list[str] = []

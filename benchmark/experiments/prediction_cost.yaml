@@ -13,6 +13,7 @@ method_seeds: null
 deterministic: []
 ships_weights: false
 timed: true
+on_cpu: true
 budgets:
   smoke:
     all: &untrained {steps: 1, test_tasks: 2, jointly_scored: 0, searches: 0}

@@ -22,6 +22,7 @@ class Training:
     """Whether it must have the machine to itself."""
     shows_time: bool
     """Whether a table shows its time. Not every method can be captured, so then none is."""
+    device: str
     follows: str = ""
     """The weights of the seed whose job trains this one too."""
     followers: list[Run] = field(default_factory=list)
@@ -29,19 +30,26 @@ class Training:
 
 def trainings_of(plan: "Plan", is_forced: bool) -> dict[str, Training]:
     """By the path of the weights, and by that of each record."""
-    specs = [(m.planned_spec, m.runs) for m in plan.manifests.values() if m.planned_spec]
-    rows = [(m, row) for m in plan.manifests.values() for row in m.rows]
-    timed = {run.name for m, row in rows if m.is_timed(row) for run in m.runs_of(row)}
-    shown = {run.name for spec, runs in specs if spec.shows_times for run in runs}
+    specs = defaultdict(list)
+    for manifest in plan.manifests.values():
+        for row in manifest.rows if manifest.planned_spec else []:
+            for run in manifest.runs_of(row):
+                specs[run.name].append(manifest.spec.part_behind(row.variant))
     found: dict[str, Training] = {}
     blocks = defaultdict(list)
     for run in (run for run in plan.runs if not run.origin):
         weights, is_wanted = weights_path(run.cell, run.seed), not run.record_path.exists()
-        marks = is_wanted or is_forced, run.name in timed, run.name in shown
-        found[str(run.record_path)] = training = Training(run, str(weights), *marks)
+        found[str(run.record_path)] = training = Training(
+            run,
+            str(weights),
+            is_wanted or is_forced,
+            is_timed=any(spec.timed for spec in specs[run.name]),
+            shows_time=any(spec.shows_times for spec in specs[run.name]),
+            device="cpu" if any(spec.on_cpu for spec in specs[run.name]) else plan.options.device,
+        )
         is_first = found.setdefault(training.weights, training) is training
         if is_first and is_wanted and not (weights.exists() or training.shows_time):
-            blocks[run.cell.key, run.seed // SEEDS_TOGETHER[plan.options.device]].append(training)
+            blocks[run.cell.key, run.seed // SEEDS_TOGETHER[training.device]].append(training)
     for leader, *others in blocks.values():
         leader.followers = [other.run for other in others]
         for other in others:

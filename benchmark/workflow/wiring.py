@@ -64,7 +64,7 @@ class Wiring(Request):
         return self.workflow.cores if is_alone else 1
 
     def arguments(self, path: str) -> tuple[Training, str, float]:
-        return self.training_at(path), self.options.device, self.plan.started
+        return (training := self.training_at(path)), training.device, self.plan.started
 
     def manifest(self, name: str) -> Manifest:
         with reported():

@@ -101,6 +101,13 @@ def test_the_gp_is_calibrated_and_no_learner_beats_the_bayes_gp():
     assert published_means("leaderboard", "coverage_90", kernel="rbf")["gp"] >= 0.87
 
 
+def test_lbanps_measured_time_is_linear_in_the_context_and_tnps_is_not():
+    small, large = (
+        published_means("prediction_cost", "prediction_ms", context=n) for n in (1000, 10_000)
+    )
+    assert (large / small)["lbanp"] < 10 < (large / small)["tnp"]
+
+
 def test_the_transformers_are_near_the_values_reported_for_them():
     for value in experiment("leaderboard").paper:
         ours = published_means("leaderboard", value.metric, **value.where)[value.method]
@@ -154,4 +161,4 @@ def test_the_mixtures_figure_has_every_panel_although_its_records_are_of_two_age
 def test_figure_5_shows_the_experts_of_every_seed():
     points = pd.read_csv(output_paths("moenp_fig5", PUBLISHED)[".points.csv"])
     maps = points.dropna(subset="expert").groupby("variant").seed.unique()
-    assert [list(seeds) for seeds in maps] == [[0, 1, 2]] * 3
+    assert [list(seeds) for seeds in maps] == [[0, 1, 2]] * 4

@@ -17,6 +17,8 @@ from benchmark.report.analysis import ranks
 from benchmark.report.excerpts import Excerpt
 from benchmark.report.figures.drawing import figure_files
 from benchmark.report.results import results_of
+from benchmark.workflow.plan import make_plan
+from benchmark.workflow.trainings import trainings_of
 
 pytestmark = pytest.mark.usefixtures("folder")
 SMOKE = {"budget": "smoke", "seeds": 1}
@@ -86,6 +88,15 @@ def test_all_its_times_are_measured_again_for_a_new_method(folder):
     manifest = manifest_of("ranking", parse(SMOKE | {"methods": "np,bnp", "reuse": "lab"}))
     reused = {row.place for row in manifest.rows if manifest.reused_in(row)}
     assert reused == {("Curves", "np")}
+
+
+def test_on_a_gpu_its_costs_are_still_measured_on_the_cpu_and_alone():
+    plan = make_plan(parse({"budget": "smoke", "methods": "cnp", "device": "cuda"}), ["ranking"])
+    found = {
+        (each.run.cell.task, each.device, each.is_timed, each.shows_time)
+        for each in trainings_of(plan, is_forced=False).values()
+    }
+    assert found >= {("timed_curves", "cpu", True, True), ("sawtooth", "cuda", False, False)}
 
 
 @pytest.mark.parametrize(
