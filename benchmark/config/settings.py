@@ -130,8 +130,10 @@ def expert_of(
     if not catalog.is_host(method_class):
         return None
     expert = catalog.settings_class(method_class).model_fields["expert"].default
-    layers = [*task_file(task).layers(budget), task_file(task).layer_of(reading)]
-    for settings in [*(layer.get(method) for layer in layers), *given]:
+    file = task_file(task)
+    layers = [*file.layers(budget), file.layer_of(reading)]
+    owners = file.settings_owner(method), method
+    for settings in [*(layer.get(owner) for layer in layers for owner in owners), *given]:
         expert = among(settings or {}, ["expert"]).get("expert", expert)
     return choose("expert", expert, catalog.method_names(catalog.METHODS))
 

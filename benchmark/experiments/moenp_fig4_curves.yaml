@@ -5,6 +5,7 @@ caption: >-
   and 2 if both take equal shares. The paper's values are on the test images, after all its training.
 group: moenp
 on_request: true
+ships_weights: true
 
 extends: moenp_fig4_released
 methods: [cnp, moe_np, np]

@@ -30,6 +30,9 @@ budgets:
   standard:
     te_tnp: {token_size: 64, heads: 4, pair_width: 16}
 
+same_settings_as:
+  atnp_targets: atnp
+
 tuning:
   metric: log_likelihood
   best: highest

@@ -37,6 +37,7 @@ budgets:
     all: {lr: 0.0005, steps: 750000, batch_size: 4, depth: 6, encoder_depth: 4}
 
 same_settings_as:
+  atnp_targets: atnp
   maml_learn2learn: maml
 
 departures:

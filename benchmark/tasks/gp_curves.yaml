@@ -50,6 +50,7 @@ readings:
       atnp: {train_gp: false, length_scale: 1, noise_sd: 1}
 
 same_settings_as:
+  atnp_targets: atnp
   maml_learn2learn: maml
 
 departures:

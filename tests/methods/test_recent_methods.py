@@ -12,6 +12,7 @@ from baselines.blocks.chains import gaussian_process_chain
 from baselines.convgnp import ConvGNP
 from benchmark.checks import methods
 from benchmark.checks.miniatures import SmallMethod, make_batch, make_points
+from benchmark.config.settings import resolve
 from benchmark.contracts import Points, Shapes
 from benchmark.score.point_scores import log_prob
 from benchmark.score.predicting import in_turn_of
@@ -123,3 +124,9 @@ def test_a_loss_on_the_targets_alone_is_their_negative_log_likelihood(name):
     expected = -method.predict(batch.context, batch.held_out.x).log_prob(batch.held_out.y).mean()
     assert_close(method.loss(batch), expected)
     assert not torch.isclose(make_method(name).eval().loss(batch), expected)
+
+
+@pytest.mark.parametrize("task", ["gp_curves", "mnist", "sawtooth"])
+def test_atnp_targets_differs_from_atnp_only_in_what_its_loss_covers(task):
+    plain = resolve(task, "atnp", overrides={"loss_on_context": False})
+    assert resolve(task, "atnp_targets").settings == plain.settings

@@ -17,6 +17,7 @@ OF_METHOD: dict[str, Colour] = {
     "convcnp": PALETTE[6],
     "anp": PALETTE[2],
     "atnp": PALETTE[3],
+    "atnp_targets": "#7A3400",
     "maml": PALETTE[4],
     "reptile": PALETTE[5],
     "blind": PALETTE[7],
