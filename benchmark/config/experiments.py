@@ -405,7 +405,7 @@ def experiment(name: str) -> Experiment:
 
 
 def ranked_experiment(name: str) -> Experiment:
-    if "ranking" in read(path_of(choose("experiment", name, experiment_files()))):
+    if "ranking" in read(path_of(name := choose("experiment", name, experiment_files()))):
         raise UserError(f"{name} is a ranking itself, so it cannot be ranked.")
     return experiment(name)
 

@@ -5,9 +5,11 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from benchmark.config.cells import Cell
 from benchmark.config.claims import CONTROLS
 from benchmark.config.reader import with_valid_keys
 from benchmark.config.validation import validated
+from benchmark.errors import UserError
 
 COSTS = "Costs"
 PARAMETERS, FLOPS, TIME = "parameters", "training_flops", "prediction_ms"
@@ -33,12 +35,24 @@ class Ranking(BaseModel):
         """The experiment behind each variant."""
         return self.of | {COSTS: self.costs}
 
+    def refuse_unmeasured(self, cell: Cell) -> None:
+        """Refuse a cell of the costs that has no time for the context."""
+        if self.context not in (sizes := cell.settings.get("timed_contexts", [])):
+            raise UserError(
+                f"The ranking needs the time for a context of {self.context}, but at this budget "
+                f"{self.costs} measures {', '.join(map(str, sizes)) or 'none'}."
+            )
+
 
 def filled_in(given: dict[str, Any], part_named: Callable[[str], Any]) -> dict[str, Any]:
     """An experiment's keys, with those that its `ranking` decides."""
     keys = with_valid_keys("key", given["ranking"], Ranking.model_fields)
     ranking = validated(Ranking, keys, "ranking")
+    if COSTS in ranking.of:
+        raise ValueError(f"{COSTS} cannot be the heading of a ranked experiment")
     parts = {variant: part_named(name) for variant, name in ranking.parts.items()}
+    spelled = {variant: part.path.stem for variant, part in parts.items()}
+    ranking = Ranking(costs=spelled.pop(COSTS), of=spelled, context=ranking.context)
     only: dict[str, list[str]] = {}
     for variant, part in parts.items():
         if list(part.tasks) != [""]:

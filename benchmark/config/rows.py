@@ -8,6 +8,7 @@ from benchmark.config.cells import Cell, Row
 from benchmark.config.experiments import Experiment, experiment, experiment_names
 from benchmark.config.layers import ALL, Layer, among, merged, names_for, refuse_unknown
 from benchmark.config.options import Options, parse
+from benchmark.config.rankings import COSTS
 from benchmark.config.settings import differences, expert_of, reading_of, resolve
 from benchmark.config.task_files import checked_task_file, task_file, tuned_settings
 from benchmark.config.validation import naming
@@ -44,6 +45,8 @@ def row_of(spec: Experiment, method: str, options: Options, variant: str) -> Row
     """The method under a variant, or None if the variant does not bear on it."""
     if spec.ranking:
         row = row_of(spec.part_behind(variant), method, options, "")
+        if row and variant == COSTS:
+            spec.ranking.refuse_unmeasured(row.cell)
         return row and row.model_copy(update={"variant": variant})
     task = spec.task if isinstance(spec.task, str) else spec.task[variant]
     budget, layers = options.budget, spec.layers(options.budget)

@@ -108,3 +108,23 @@ def test_what_cannot_be_ranked_is_refused(folder, name, problem):
     write(folder, {"plugins/experiments/mine.yaml": text})
     with pytest.raises(UserError, match=problem):
         experiment("mine")
+
+
+def test_its_experiments_may_be_spelled_freely(folder):
+    text = "extends: ranking\nranking: {of: {Curves: LEADERBOARD}, costs: Prediction-Cost}"
+    write(folder, {"plugins/experiments/mine.yaml": text})
+    assert experiment("mine").ranking == experiment("ranking").ranking
+
+
+@pytest.mark.parametrize(
+    ("keys", "problem"),
+    [
+        ("context: 31", "context of 31, .* measures 10, 30"),
+        ("costs: gp_benchmark", "gp_benchmark measures none"),
+        ("of: {Costs: leaderboard}", "Costs cannot be the heading"),
+    ],
+)
+def test_costs_that_would_be_missing_are_refused_before_any_run(folder, keys, problem):
+    write(folder, {"plugins/experiments/mine.yaml": f"extends: ranking\nranking: {{{keys}}}"})
+    with pytest.raises(UserError, match=problem):
+        manifest_of("mine", parse(SMOKE | {"methods": "cnp"}))
