@@ -35,7 +35,7 @@ readings:
     settings:
       all: {loss: squared_error}
       moe_np: {stochastic_experts: false, gates_see_z: false, gumbel_noise: true}
-    trials: &released_trials
+    trials:
       moe_np:
         - {lr: 0.002, temperature: 1.0}
         - {lr: 0.0005, temperature: 1.0}
@@ -52,7 +52,16 @@ readings:
     settings:
       moe_np:
         {loss: squared_error, stochastic_experts: false, gates_see_z: false, gumbel_noise: true, one_gate: true}
-    trials: *released_trials
+    trials:
+      moe_np:
+        - {lr: 0.002, temperature: 3.0}
+        - {lr: 0.001, temperature: 3.0}
+        - {lr: 0.004, temperature: 3.0}
+        - {lr: 0.002, temperature: 0.1}
+        - {lr: 0.002, temperature: 1.0}
+        - {lr: 0.002, temperature: 10.0}
+        - {lr: 0.002, temperature: 30.0}
+        - {lr: 0.002, temperature: 3.0, gate_warm_up: 0.3}
 
 tuning:
   metric: mse
