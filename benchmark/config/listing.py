@@ -44,12 +44,16 @@ def settings_listing(name: str) -> str:
 def settings_of(name: str, owner: type) -> str:
     fields = catalog.settings_class(owner).model_fields
     described = {
-        f"{key} = {str(field.default) or repr(field.default)}": field.description or ""
+        f"{key} = {str(field.default) or repr(field.default)}": one_line(field.description)
         for key, field in fields.items()
     }
     if not described:
         return f"There are no settings of {name}."
     return section(f"Settings of {name}, before a budget or `tune` changes them", described)
+
+
+def one_line(text: str | None) -> str:
+    return " ".join((text or "").split())
 
 
 def section(heading: str, described: dict[str, str]) -> str:

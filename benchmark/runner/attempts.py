@@ -16,8 +16,8 @@ from benchmark.keys import reads
 from benchmark.keys.modules import code_of
 from benchmark.runner.provenance import provenance
 from benchmark.runner.scales import problem_of_scale
-from benchmark.score.blocks import rows_by_block
 from benchmark.store import checkpoints, finding, records
+from benchmark.store.blocks import rows_by_block
 from benchmark.store.notes import Note, now
 from benchmark.store.runs import Run
 from benchmark.store.weights import load_training

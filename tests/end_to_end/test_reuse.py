@@ -66,7 +66,7 @@ def test_times_from_two_machines_are_never_mixed():
 
 def test_reused_image_runs_need_no_data_set():
     manifest = planned("moenp_fig5")
-    assert [run.origin for run in manifest.runs] == [PUBLISHED] * 9
+    assert [run.origin for run in manifest.runs] == [PUBLISHED] * 12
 
 
 @pytest.mark.slow

@@ -8,6 +8,7 @@ from benchmark.keys.modules import imported_by, parsed
 from benchmark.paths import PACKAGE
 from benchmark.rl_contracts import RLTask
 from benchmark.tasks.own_table import OwnTable
+from benchmark.tasks.timed_curves import TimedCurves
 
 LAYERS = [
     ["__main__"],
@@ -44,7 +45,7 @@ def test_every_file_has_a_layer():
 
 
 def test_all_that_trains_or_scores_is_hashed():
-    kinds = [Task.task_kind, RLTask.task_kind, OwnTable.task_kind]
+    kinds = [Task.task_kind, RLTask.task_kind, OwnTable.task_kind, TimedCurves.task_kind]
     names = [each.partition(":")[0] for kind in kinds for each in (kind.trainer, kind.scorer)]
     hashed = {module.path for module in imported_by(REFEREE + names).values()}
     assert {*PACKAGE.glob("train/*.py"), *PACKAGE.glob("score/*.py")} <= hashed

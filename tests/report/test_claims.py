@@ -20,7 +20,7 @@ from benchmark.report.analysis.evidence import Evidence
 from benchmark.report.analysis.verdicts import against_those_run, verdict_on
 from benchmark.report.outputs import render
 from benchmark.report.results import results_of
-from benchmark.score.blocks import rows_by_block
+from benchmark.store.blocks import rows_by_block
 
 MANY_IMAGES = {"test_images": 12, "test_orders": ["random"]}
 

@@ -37,7 +37,7 @@ CONTROL_DASHES = {
     "zero_action": (5, 3),
 }
 DASHES = [(4, 1.5), (1.5, 1.5)]
-MARKERS = "os^DvPX*<>hpd"
+MARKERS = "os^DvPX*<>hpdH8"
 MOST_TICKS = 8
 FEW_POINTS = 7  # each of which is then marked
 FAINT: dict[str, Any] = {"linestyle": ":", "markersize": 2.5, "linewidth": 0.8, "alpha": 0.5}

@@ -1,11 +1,11 @@
-"""Held-out tasks' scores in blocks, which pair one method with another at a small size."""
+"""A record's by_block.csv: held-out tasks' scores in blocks, small enough to be shipped."""
 
 from collections import defaultdict
 from statistics import fmean
 
 from benchmark.score.tallies import BY_TASK, Row
 
-BLOCKS = 100
+BLOCKS = 100  # part of the format: records pair up only if their blocks are the same
 METRICS = ("mse", "log_likelihood")
 
 
