@@ -1,0 +1,8 @@
+# Written by the `tune` target. Scores are on validation tasks; .nan marks divergence.
+chosen: {lr: 0.001}
+seed: 999
+steps: 1800
+trials:
+- {lr: 0.0003, log_likelihood: 0.00735723}
+- {lr: 0.001, log_likelihood: 0.579016}
+- {lr: 0.003, log_likelihood: 0.330471}
