@@ -10,7 +10,7 @@ from support import GUIDE_FILES, finished, smoke_run, write
 from benchmark.config.options import parse
 from benchmark.errors import UserError
 from benchmark.paths import SOURCE_ROOT
-from benchmark.store import records
+from benchmark.store import publishing, records
 from benchmark.store.manifests import published_in
 from benchmark.workflow.plan import make_plan
 from benchmark.workflow.publish import publish
@@ -48,6 +48,8 @@ def shipped(folder):
 
 @pytest.mark.usefixtures("shipped")
 def test_a_table_that_shrinks_says_so_and_its_records_stay_until_they_are_pruned(capsys):
+    for path in publishing.unused(published_in(str(PUBLISHED))):  # rows of an unfinished table
+        shutil.rmtree(path)
     spare = finished(smoke_run()).run.record_path.parent
     shutil.copytree(spare, PUBLISHED / spare.relative_to("results/smoke"))
     before, manifest = published_records(), made(reuse="published", methods="cnp", seeds=1)
