@@ -1,11 +1,13 @@
-"""Captured updates against the eager loop, on one GPU, with Table 1's networks and batches."""
+"""Captured updates against eager loops, on one GPU, with Table 1's networks and batches."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+import torch
+
 from benchmark.config.cells import Cell
 from benchmark.config.settings import resolve
-from benchmark.speed.timing import ROUNDS, Result, faster, side_by_side
+from benchmark.speed.timing import ROUNDS, Result, Work, faster, side_by_side
 from benchmark.train.referee import Referee
 from benchmark.train.rl import RLTrainer
 from benchmark.train.supervised import Trainer
@@ -18,19 +20,28 @@ def results(
 ) -> Iterator[Result]:
     """The other arguments let a machine without a GPU check that this code still runs."""
 
-    def compared(cell: Cell, seeds: int) -> Result:
-        captured = [Referee.of(cell, seed, device).trainer for seed in range(seeds)]
-        eager = [Referee.of(cell, 0, device, capture=False).trainer]
-        works = (partial(train, trainers, updates) for trainers in (captured, eager))
-        ours, theirs = side_by_side(*works, rounds=rounds)
-        work = f"{cell.label} update, {seeds} at a time"
-        return faster(work, ours / updates / seeds, "eager", theirs / updates, TARGETS[seeds])
+    def compared(cell: Cell, seed_counts: list[int], with_bare: bool) -> Iterator[Result]:
+        def loop(seeds: int, capture: bool) -> Work:
+            trainers = [Referee.of(cell, seed, device, capture).trainer for seed in range(seeds)]
+            return partial(train, trainers, updates)
+
+        rivals = {"eager": loop(1, capture=False)}
+        if with_bare:
+            rivals["a bare loop"] = bare_loop(Referee.of(cell, 0, device).trainer, updates)
+        captured = [loop(seeds, capture=True) for seeds in seed_counts]
+        times = [t / updates for t in side_by_side(*captured, *rivals.values(), rounds=rounds)]
+        for seeds, ours in zip(seed_counts, times, strict=False):
+            work = f"{cell.label} update, {seeds} at a time"
+            for rival, theirs in zip(rivals, times[len(captured) :], strict=True):
+                target = TARGETS[seeds] if rival == "eager" else None
+                yield faster(work, ours / seeds, rival, theirs, target)
 
     for method in ("cnp", "moe_np", "maml"):
         cell = resolve("acrobot", method, budget, {"steps": 10**8})
-        yield from (compared(cell, seeds) for seeds in TARGETS)
+        yield from compared(cell, list(TARGETS), with_bare=True)
     # More updates to an iteration than are timed, so that no collection is.
-    yield compared(resolve("point_robot", "pearl", budget, {"updates": 10**7, "steps": 10**8}), 1)
+    cell = resolve("point_robot", "pearl", budget, {"updates": 10**7, "steps": 10**8})
+    yield from compared(cell, [1], with_bare=False)
 
 
 def train(trainers: Sequence[Trainer | RLTrainer], updates: int) -> None:
@@ -39,3 +50,15 @@ def train(trainers: Sequence[Trainer | RLTrainer], updates: int) -> None:
             trainer.advance()
     for trainer in trainers:
         trainer.synchronize()
+
+
+def bare_loop(trainer: Trainer, updates: int) -> Work:
+    """Updates on one batch: nothing is drawn, checked, seeded or scheduled between them."""
+    trainer.synchronize()
+    batch = trainer.draw_batch()
+
+    def work() -> None:
+        losses = [trainer.method.update(batch, trainer.optimizer) for _ in range(updates)]
+        torch.stack(losses).cpu()  # which waits for a GPU
+
+    return work

@@ -35,9 +35,9 @@ def seconds_per_call(work: Work) -> float:
     return elapsed / calls
 
 
-def faster(work: str, ours: float, rival: str, theirs: float, target: float) -> Result:
-    against = f"{rival}, {duration(theirs)}"
-    return Result(work, duration(ours), against, f"{theirs / ours:.1f}× faster", f"{target:g}×")
+def faster(work: str, ours: float, rival: str, theirs: float, target: float | None) -> Result:
+    against, ratio = f"{rival}, {duration(theirs)}", f"{theirs / ours:.1f}× faster"
+    return Result(work, duration(ours), against, ratio, f"{target:g}×" if target else "")
 
 
 def skipped(work: str, package: str) -> Result:
