@@ -14,13 +14,11 @@ from itertools import islice
 from tabulate import tabulate
 from tqdm import tqdm
 
-from baselines.oracle import Oracle
 from benchmark.config.cells import Cell, assignments
 from benchmark.config.experiments import wanted_for
 from benchmark.config.options import Options
 from benchmark.contracts import Evaluation
 from benchmark.runner.provenance import peak_memory_mb
-from benchmark.score.batching import chunks
 from benchmark.score.rl import RLScorer
 from benchmark.score.search import regrets
 from benchmark.score.supervised import Scorer
@@ -132,8 +130,9 @@ def scoring_seconds(scorer: Scorer, times: int) -> float:
     timed = islice(scorer.evaluations(), 0, None, every)
     seconds = 0.0
     for evaluation in timed:
-        # An oracle is given whole evaluations.
-        first = slice(None) if isinstance(scorer.method, Oracle) else chunks(evaluation.points)[0]
+        first = scorer.predictor.chunks(evaluation.points)[0]
+        if scorer.predictor.is_oracle:  # it is given whole evaluations
+            first = slice(None)
         groups = None if evaluation.groups is None else evaluation.groups[first]
         part = replace(evaluation, points=evaluation.points[first], groups=groups)
         scorer.score(part)  # imports what scoring needs

@@ -3,25 +3,34 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+import torch
+
 from benchmark.contracts import Evaluation, Points
 from benchmark.train.supervised import concatenated
 
 POINTS_PER_CALL = 4096  # bounds memory, whatever the number of held-out tasks
+POINTS_PER_CALL_ON_GPU = 32_768  # which waits for the host in a smaller call
 
 
-def chunks(points: Points) -> list[slice]:
-    size = max(1, POINTS_PER_CALL // points.slots)
+def points_per_call(device: torch.device) -> int:
+    return POINTS_PER_CALL_ON_GPU if device.type == "cuda" else POINTS_PER_CALL
+
+
+def chunks(points: Points, limit: int) -> list[slice]:
+    size = max(1, limit // points.slots)
     return [slice(start, start + size) for start in range(0, len(points.x), size)]
 
 
-def of_equal_shape(evaluations: Iterable[Evaluation]) -> Iterator[dict[int, Evaluation]]:
+def of_equal_shape(
+    evaluations: Iterable[Evaluation], limit: int
+) -> Iterator[dict[int, Evaluation]]:
     """Groups of evaluations that one call can serve, each by its place among them all."""
     waiting: dict[tuple[object, ...], dict[int, Evaluation]] = defaultdict(dict)
     for place, evaluation in enumerate(evaluations):
         shape = evaluation.context_size, evaluation.points.slots, bool(evaluation.output_units)
         size = points_in(evaluation)
         waiting[shape][place] = evaluation
-        if points_in(*waiting[shape].values()) + size > POINTS_PER_CALL:
+        if points_in(*waiting[shape].values()) + size > limit:
             yield waiting.pop(shape)
     yield from waiting.values()
 

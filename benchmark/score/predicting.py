@@ -11,7 +11,7 @@ from torch.distributions import Distribution, LowRankMultivariateNormal, Multiva
 from baselines.blocks.chains import block_chain
 from baselines.oracle import Oracle
 from benchmark.contracts import Evaluation, Method, Points, Prediction, Task
-from benchmark.score.batching import chunks
+from benchmark.score.batching import chunks, points_per_call
 from benchmark.score.point_scores import log_prob, mean_of
 from benchmark.train.seeding import testing
 
@@ -35,6 +35,9 @@ class Predictor:
     def device(self) -> torch.device:
         return self.method.noise.device
 
+    def chunks(self, points: Points) -> list[slice]:
+        return chunks(points, points_per_call(self.device))
+
     def predictions(
         self, evaluation: Evaluation, context: Points, target: Points
     ) -> Iterator[tuple[slice, Prediction]]:
@@ -42,7 +45,7 @@ class Predictor:
         if self.is_oracle:
             yield slice(None), self.task.oracle(evaluation)
             return
-        for tasks in chunks(evaluation.points):
+        for tasks in self.chunks(evaluation.points):
             started = time.perf_counter()
             prediction = self.predict(context[tasks], target.x[tasks])
             self.tasks += len(mean_of(prediction).cpu())  # which waits for a GPU
@@ -55,7 +58,7 @@ class Predictor:
 
     def diagnostics(self, evaluation: Evaluation) -> dict[str, Tensor]:
         parts = []
-        for tasks in chunks(evaluation.points):
+        for tasks in self.chunks(evaluation.points):
             points = evaluation.points[tasks].to(self.device)
             with testing(self.method, self.stream):
                 parts.append(self.method.diagnose(points[:, : evaluation.context_size], points))
@@ -68,7 +71,7 @@ class Predictor:
         if self.is_oracle:
             each = self.oracle_in_turn(evaluation, points.slots)[:count]
         else:
-            each = torch.cat([self.in_turn(points[tasks], size) for tasks in chunks(points)])
+            each = torch.cat([self.in_turn(points[tasks], size) for tasks in self.chunks(points)])
         mask = points.mask[:, size:]
         means = (each.double().where(mask > 0, 0).sum(dim=1) / mask.sum(dim=1)).tolist()
         return {task: mean for task, mean in enumerate(means) if mask[task].any()}

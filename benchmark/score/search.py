@@ -7,7 +7,6 @@ from torch import Tensor
 from torch.distributions import Distribution
 
 from benchmark.contracts import Objectives, Points
-from benchmark.score.batching import chunks
 from benchmark.score.predicting import Predictor
 
 
@@ -17,7 +16,7 @@ def regrets(predictor: Predictor, objectives: Objectives) -> Tensor | None:
     A point estimate cannot weigh a risk, so it has none.
     """
     parts = []
-    for tasks in chunks(objectives.points):
+    for tasks in predictor.chunks(objectives.points):
         if (found := search(predictor, objectives.points[tasks], objectives.steps)) is None:
             return None
         parts.append(found)
