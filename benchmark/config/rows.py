@@ -92,7 +92,7 @@ def is_affected_by_readings(spec: Experiment, task: str, method: str, expert: st
     """Whether any of the experiment's readings gives the method a setting, or tunes it anew."""
     file, names = task_file(task), catalog.setting_names(task, method, expert)
     readings = [file.readings[reading_of(task, name)] for name in spec.readings]
-    owners = [expert, file.settings_owner(method), method]
+    owners = file.owners(method, expert)
     return any(each.tuned_by or merged([each.settings], owners, names) for each in readings)
 
 

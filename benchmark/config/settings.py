@@ -45,7 +45,7 @@ def resolve(
             raise UserError(f"{name} needs {', '.join(missing)}, which environment.yml installs.")
 
     names = catalog.setting_names(task, method, expert)
-    owners = [expert, task_file(task).settings_owner(method), method]
+    owners = task_file(task).owners(method, expert)
     wanted = merged(task_layers(task, owners, budget, names, reading, tuned), owners, names)
     wanted |= with_valid_keys(f"setting of {method} on {task}", overrides, names)
     wanted |= {"expert": expert} if expert else {}
@@ -132,7 +132,7 @@ def expert_of(
     expert = catalog.settings_class(method_class).model_fields["expert"].default
     file = task_file(task)
     layers = [*file.layers(budget), file.layer_of(reading)]
-    owners = file.settings_owner(method), method
+    owners = list(filter(None, file.owners(method)))
     for settings in [*(layer.get(owner) for layer in layers for owner in owners), *given]:
         expert = among(settings or {}, ["expert"]).get("expert", expert)
     return choose("expert", expert, catalog.method_names(catalog.METHODS))

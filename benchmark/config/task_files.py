@@ -139,6 +139,10 @@ class TaskFile(Layered, BaseModel):
     def settings_owner(self, method: str) -> str:
         return self.same_settings_as.get(method, method)
 
+    def owners(self, method: str, expert: str | None = None) -> list[str | None]:
+        """Whose settings a method takes. Later wins."""
+        return [expert, self.settings_owner(method), method]
+
 
 @cache
 def task_file(task: str) -> TaskFile:

@@ -21,16 +21,19 @@ from benchmark.workflow.verify import verify
 __all__ = ["claims", "publish", "render", "score", "train", "tune", "verify"]
 
 
-def train(training: Training, device: str, started: float, log: str) -> None:
+def train(training: Training, started: float, log: str) -> None:
     """Weights or a record from before the workflow `started` are ones that the user has forced."""
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     runs, capture = [training.run, *training.followers], not training.shows_time
     print(*(run.command for run in runs), sep="\n", flush=True)
-    execute.train(runs, device, redo_before=started, wait=True, capture=capture, log_file=Path(log))
+    execute.train(
+        runs, training.device, redo_before=started, wait=True, capture=capture, log_file=Path(log)
+    )
 
 
-def score(training: Training, device: str, started: float, log: str) -> None:
-    print(execute.score(training.run, device, redo_before=started, wait=True, log_file=Path(log)))
+def score(training: Training, started: float, log: str) -> None:
+    run, device = training.run, training.device
+    print(execute.score(run, device, redo_before=started, wait=True, log_file=Path(log)))
 
 
 def render(planned: str) -> None:

@@ -63,8 +63,8 @@ class Wiring(Request):
         is_alone = self.training_at(path).is_timed and self.workflow.local_exec
         return self.workflow.cores if is_alone else 1
 
-    def arguments(self, path: str) -> tuple[Training, str, float]:
-        return (training := self.training_at(path)), training.device, self.plan.started
+    def arguments(self, path: str) -> tuple[Training, float]:
+        return self.training_at(path), self.plan.started
 
     def manifest(self, name: str) -> Manifest:
         with reported():

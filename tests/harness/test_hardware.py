@@ -122,7 +122,7 @@ def test_on_a_gpu_seeds_share_a_captured_job_unless_their_time_is_shown(
     monkeypatch.setattr(
         jobs.execute, "train", lambda runs, _, **rest: asked.update(rest, runs=runs)
     )
-    jobs.train(first, "cuda", 0, "log")
+    jobs.train(first, 0, "log")
     assert asked["capture"] != is_timed
     assert asked["runs"] == plan.runs[: 1 if is_timed else 2]
     assert second.follows == ("" if is_timed else first.weights)
