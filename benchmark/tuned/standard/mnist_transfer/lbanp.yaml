@@ -1,0 +1,8 @@
+# Written by the `tune` target. Scores are on validation tasks; .nan marks divergence.
+chosen: {lr: 0.001}
+seed: 999
+steps: 900
+trials:
+- {lr: 0.0003, log_likelihood: 0.815357}
+- {lr: 0.001, log_likelihood: 0.916288}
+- {lr: 0.003, log_likelihood: -0.231715}
