@@ -22,6 +22,11 @@ columns:
   - {metric: parameters, heading: Parameters, decimals: 0, spread: false}
 figure: calibration
 
+caveats:
+  - >-
+    A Gaussian that ignores the context scores −0.176. A method at that value has not begun to use it
+    in a run this short, which says little about a run of the source's length.
+
 # Not ours: from the tables.ipynb of wesselb/neuralprocesses, at the steps of our paper budget.
 paper:
   - {method: convcnp, metric: log_likelihood, mean: 2.40, where: *usual}

@@ -108,6 +108,15 @@ def test_lbanps_measured_time_is_linear_in_the_context_and_tnps_is_not():
     assert (large / small)["lbanp"] < 10 < (large / small)["tnp"]
 
 
+def test_convcnp_learns_the_sawtooth_and_equivariant_methods_lose_nothing_to_a_shift():
+    usual, shifted = (
+        published_means("sawtooth_benchmark", "log_likelihood", test=test)
+        for test in ("in range", "shifted")
+    )
+    assert usual["convcnp"] >= 1
+    assert ((usual - shifted)[["convcnp", "convgnp", "te_tnp"]] < 0.1).all()
+
+
 def test_the_transformers_are_near_the_values_reported_for_them():
     for value in experiment("leaderboard").paper:
         ours = published_means("leaderboard", value.metric, **value.where)[value.method]
