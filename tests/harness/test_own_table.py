@@ -187,9 +187,10 @@ def test_a_name_that_cannot_be_a_target_is_refused(folder, name):
         free_name(name, "comparison")
 
 
-def test_a_lead_that_two_folds_contradict_is_not_clear():
+@pytest.mark.parametrize("by_fold", [[0.9, 0.9, 2, 2, 2], 1 + 1e-6 * np.arange(1, 6)])
+def test_a_lead_is_not_clear_if_two_folds_contradict_it_or_it_is_rounding(by_fold):
     fold = np.arange(200) % 5
-    errors = pd.DataFrame({"a": 1.0, "b": np.where(fold < 2, 0.9, 2)}).assign(fold=fold)
+    errors = pd.DataFrame({"a": 1.0, "b": np.take(by_fold, fold)}).assign(fold=fold)
     assert stats.ttest_rel(errors.a, errors.b).pvalue < 1e-6
     scores = errors.reset_index(names="group").melt(
         ["group", "fold"], var_name="method", value_name="mse"

@@ -85,6 +85,12 @@ def test_an_open_verdict_shows_the_comparison_that_leaves_it_open():
     assert found["ci_low"] < 0 < found["ci_high"]
 
 
+@pytest.mark.parametrize("relation", ["below", "above"])
+def test_a_steady_difference_in_the_sixth_digit_is_none(relation):
+    values = {"cnp": around(1), "np": around(1 + 1e-6)}
+    assert verdict(values, **{relation: {"method": "np"}})["verdict"] == "no difference"
+
+
 def test_a_share_follows_from_the_two_means():
     found = verdict({"cnp": [2, 9, 10], "np": [1, 10, 10]}, close_to={"method": "np"})
     assert found["effect"] == pytest.approx(0)

@@ -5,7 +5,6 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
 from support import finished, manifest_of, write
 
 from benchmark.config.claims import CONTROLS
@@ -52,10 +51,10 @@ def test_ranks_tie_where_seeds_cannot_tell_and_only_a_faster_winner_is_named():
     assert list(found) == ["GP", "BNP", "NP", "CNP", "TNP-A"]
 
 
-def test_beating_is_scipys_paired_test():
-    for first, second in np.random.default_rng(0).normal([[1], [0]], size=(200, 2, 4)):
-        expected = stats.ttest_rel(first, second, alternative="greater").pvalue < 0.025
-        assert ranks.beats(pd.Series(first), pd.Series(second)) == expected
+def test_methods_that_differ_only_by_rounding_share_a_rank():
+    prior = np.array([-0.176351, -0.176353, -0.176355])
+    found = table_of({"cnp": prior, "np": prior + 1e-6, "bnp": prior + 1e-3}, {})
+    assert {k: row["Curves"] for k, row in found.items()} == {"BNP": "1", "CNP": "2=", "NP": "2="}
 
 
 @pytest.mark.parametrize("budget", ["smoke", "standard"])

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from benchmark.report.analysis.statistics import describe, significant_winner
+from benchmark.report.analysis.statistics import beats, describe, significant_winner
 
 
 def test_the_interval_is_students():
@@ -22,6 +22,20 @@ def test_diverged_seeds_are_counted():
 def test_one_seed_has_no_spread():
     found = describe(pd.Series([1.0]))
     assert np.isnan([found["sd"], found["ci_low"], found["ci_high"]]).all()
+
+
+def test_beating_is_scipys_paired_test():
+    for first, second in np.random.default_rng(0).normal([[1], [0]], size=(200, 2, 4)):
+        expected = stats.ttest_rel(first, second, alternative="greater").pvalue < 0.025
+        assert beats(pd.Series(first), pd.Series(second)) == expected
+
+
+@pytest.mark.parametrize("size", [-1e6, 1e-6])
+@pytest.mark.parametrize(("share", "winner"), [(1e-6, None), (1e-3, "b")])
+def test_a_steady_lead_wins_only_if_it_is_more_than_rounding(size, share, winner):
+    scores = size * np.array([1.0, 1.1, 1.3])
+    both = pd.DataFrame({"a": scores, "b": scores + share * abs(size)})
+    assert significant_winner(both, "highest") == winner
 
 
 def test_a_winner_passes_a_paired_t_test_against_every_rival():

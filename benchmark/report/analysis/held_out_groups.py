@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from benchmark.report.analysis.frames import stacked, table_of
-from benchmark.report.analysis.statistics import describe
+from benchmark.report.analysis.statistics import beats, describe
 from benchmark.store import records
 from benchmark.store.manifests import Manifest
 
@@ -97,7 +97,7 @@ def outcome(scores: pd.DataFrame, metric: str = "mse") -> Outcome | None:
     leader, *others = errors.mean().sort_values().index
 
     def is_beaten(other: str) -> bool:
-        lead = errors[other] - errors[leader]
-        return describe(lead)["ci_low"] > 0 and (lead.groupby("fold").mean() <= 0).sum() <= 1
+        lost_folds = (errors[other] - errors[leader]).groupby("fold").mean() <= 0
+        return beats(errors[other], errors[leader]) and lost_folds.sum() <= 1
 
     return Outcome(leader, [other for other in others if not is_beaten(other)])

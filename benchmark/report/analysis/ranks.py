@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from benchmark.config.cells import MAX_SEEDS
 from benchmark.config.rankings import COSTS, FLOPS, PARAMETERS, TIME, Ranking
 from benchmark.report.analysis import frames
-from benchmark.report.analysis.statistics import describe
+from benchmark.report.analysis.statistics import beats, describe
 from benchmark.report.analysis.summary import shown_in
 from benchmark.store.manifests import Manifest
 
@@ -62,11 +63,6 @@ def winners_over_each(found: pd.DataFrame, part: Manifest) -> dict[str, list[str
         for method, own in found.groupby("method", sort=False)
         if np.isfinite(own.value).all()
     }
-    gains |= {method: gains[method].mean() for method in gains.keys() & spec.deterministic}
+    for method in gains.keys() & spec.deterministic:  # its one score stands for every seed
+        gains[method] = pd.Series(gains[method].mean(), range(MAX_SEEDS))
     return {method: [r for r in gains if beats(gains[r], own)] for method, own in gains.items()}
-
-
-def beats(first: pd.Series | float, second: pd.Series | float) -> bool:
-    """Whether the first is higher in a paired t-test. A number stands for every seed."""
-    lead = first - second
-    return bool((describe(lead.dropna())["ci_low"] if isinstance(lead, pd.Series) else lead) > 0)

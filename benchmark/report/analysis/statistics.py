@@ -68,6 +68,22 @@ def chance_of_difference(first: pd.Series, second: pd.Series) -> float:
     return 2 * stdtr(freedom, -abs(finite[0].mean() - finite[1].mean()) / max(error, rounding))
 
 
+def difference(first: pd.Series, second: pd.Series | float) -> pd.Series:
+    """The first score less the second, by seed. It is 0 if they agree to rounding in every seed.
+
+    Methods that have learnt the same thing can differ steadily in the sixth digit, and a paired
+    test would find that significant.
+    """
+    found = first - second
+    beyond_rounding = found.abs() - ROUNDING * abs(second)
+    return found if (beyond_rounding > 0).any() else found.mask(np.isfinite(found), 0.0)
+
+
+def beats(first: pd.Series, second: pd.Series) -> bool:
+    """Whether the first is higher in a paired t-test, on the seeds that both have."""
+    return describe(difference(first, second))["ci_low"] > 0
+
+
 def significant_winner(scores: pd.DataFrame, best: Literal["lowest", "highest"]) -> Any:
     """The column of scores (seeds, methods) that beats each other one in a paired t-test, if any.
 
@@ -76,7 +92,7 @@ def significant_winner(scores: pd.DataFrame, best: Literal["lowest", "highest"])
     """
     if min(scores.shape) < 2 or not np.isfinite(scores).all(axis=None):
         return None
-    losses = scores if best == "lowest" else -scores
-    leader = losses.mean().idxmin()
-    leads = losses.drop(columns=[leader]).sub(losses[leader], axis="index")
-    return leader if all(describe(leads[rival])["ci_low"] > 0 for rival in leads) else None
+    gains = scores if best == "highest" else -scores
+    leader = gains.mean().idxmax()
+    rivals = (rival for rival in gains if rival != leader)
+    return leader if all(beats(gains[leader], gains[rival]) for rival in rivals) else None

@@ -20,6 +20,7 @@ from benchmark.report.analysis.evidence import (
     NOT_TESTABLE,
     Evidence,
 )
+from benchmark.report.analysis.statistics import difference
 
 # The sign of a change for the better.
 BETTER = dict.fromkeys(("mse", "rmse", "nll", "seconds_per_step"), -1) | dict.fromkeys(
@@ -106,10 +107,8 @@ def sides_of(claim: Claim, scores: pd.DataFrame, spec: Experiment) -> Sides:
 def evidence_for(claim: Claim, sides: Sides) -> Evidence:
     differences, for_margin = [], []
     for ours, theirs in sides:
-        differences.append(ours - theirs)
-        for_margin.append(
-            (ours - theirs) / (1 if claim.margin_is_absolute else abs(np.mean(theirs)))
-        )
+        differences.append(effect := difference(ours, theirs))
+        for_margin.append(effect / (1 if claim.margin_is_absolute else abs(np.mean(theirs))))
     if claim.relation == "close_to":
         return Evidence(np.column_stack(for_margin), -claim.margin, claim.margin)
     is_contest = all(isinstance(rival, dict) for _, rival in claim.comparisons())
