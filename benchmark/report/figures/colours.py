@@ -34,7 +34,7 @@ OF_METHOD: dict[str, Colour] = {
     "tnp_nd": "#990000",
     "convgnp": "#CC6677",
     "lbanp": "#88BB44",
-    "te_tnp": "#FF5500",
+    "te_tnp": "#FF33CC",
     "bayes_gp": "black",
     "oracle": "black",
     "told_aim": "black",
