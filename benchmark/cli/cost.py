@@ -122,17 +122,18 @@ def seconds_per_update(trainer: Trainer | RLTrainer, at_least: int) -> float:
 
 
 def scoring_seconds(scorer: Scorer, times: int) -> float:
-    """Make all the evaluations, score the first chunk of tasks of a few, and scale up."""
+    """Make all the evaluations, score the first chunk of tasks of a few, and scale up.
+
+    An oracle is given whole evaluations.
+    """
     started = time.process_time()
     count = sum(1 for _ in scorer.evaluations())
     making = time.process_time() - started
     every = math.ceil(count / TIMED_EVALUATIONS)
     timed = islice(scorer.evaluations(), 0, None, every)
-    seconds = 0.0
+    seconds, predictor = 0.0, scorer.predictor
     for evaluation in timed:
-        first = scorer.predictor.chunks(evaluation.points)[0]
-        if scorer.predictor.is_oracle:  # it is given whole evaluations
-            first = slice(None)
+        first = slice(None) if predictor.is_oracle else predictor.chunks(evaluation.points)[0]
         groups = None if evaluation.groups is None else evaluation.groups[first]
         part = replace(evaluation, points=evaluation.points[first], groups=groups)
         scorer.score(part)  # imports what scoring needs

@@ -64,7 +64,7 @@ def as_layer(given: Any) -> Layer:
     return {method: dict(values) for method, values in layer.items() if values}
 
 
-def merged(layers: Iterable[Layer], owners: list[str | None], names: list[str]) -> dict[str, Any]:
+def merged(layers: Iterable[Layer], owners: list[str], names: list[str]) -> dict[str, Any]:
     """What some layers give to one method, whose settings and its task's have these names.
 
     A later layer wins. Within a layer, `all` comes first and then each of the `owners`.
@@ -72,7 +72,7 @@ def merged(layers: Iterable[Layer], owners: list[str | None], names: list[str]) 
     found: dict[str, Any] = {}
     for layer in layers:
         found |= among(layer.get(ALL, {}), names)
-        for owner in filter(None, owners):
+        for owner in owners:
             found |= with_valid_keys(f"setting of {owner}", layer.get(owner), names)
     return found
 

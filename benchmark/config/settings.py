@@ -97,16 +97,17 @@ def resolve_stored(stored: Cell, **changes: Any) -> Cell:
 
 def task_layers(
     task: str,
-    owners: list[str | None],
+    owners: list[str],
     budget: str,
     names: list[str],
     reading: str = "",
     tuned: bool = True,
 ) -> list[Layer]:
     """What the task's YAML file and `tune` give, in order of precedence."""
-    file, tunable = checked_task_file(task), filter(None, owners[:2] if tuned else [])
+    file = checked_task_file(task)
+    tunable = owners[:-1] if tuned else []  # a method that shares another's settings is not tuned
     chosen = {owner: tuned_settings(task, owner, budget, names, reading, "") for owner in tunable}
-    methods = [catalog.method_class(owner, task) for owner in owners if owner]
+    methods = [catalog.method_class(owner, task) for owner in owners]
     kept = {name for name in file.unless_own for each in methods if catalog.declares(each, name)}
     layers = [
         layer | {ALL: {k: v for k, v in layer.get(ALL, {}).items() if k not in kept}}
@@ -132,7 +133,7 @@ def expert_of(
     expert = catalog.settings_class(method_class).model_fields["expert"].default
     file = task_file(task)
     layers = [*file.layers(budget), file.layer_of(reading)]
-    owners = list(filter(None, file.owners(method)))
+    owners = file.owners(method)
     for settings in [*(layer.get(owner) for layer in layers for owner in owners), *given]:
         expert = among(settings or {}, ["expert"]).get("expert", expert)
     return choose("expert", expert, catalog.method_names(catalog.METHODS))

@@ -139,9 +139,9 @@ class TaskFile(Layered, BaseModel):
     def settings_owner(self, method: str) -> str:
         return self.same_settings_as.get(method, method)
 
-    def owners(self, method: str, expert: str | None = None) -> list[str | None]:
+    def owners(self, method: str, expert: str | None = None) -> list[str]:
         """Whose settings a method takes. Later wins."""
-        return [expert, self.settings_owner(method), method]
+        return [name for name in (expert, self.settings_owner(method), method) if name]
 
 
 @cache

@@ -16,7 +16,7 @@ from benchmark.errors import UserError
 from benchmark.models.forecasts import Forecast, Forecasts, Question
 from benchmark.models.inputs import as_batch, as_rows, as_tasks, check_range, finite, hidden
 from benchmark.score import marginals
-from benchmark.score.batching import POINTS_PER_CALL
+from benchmark.score.predicting import POINTS_PER_CALL
 from benchmark.store.finding import code_changes, in_words
 from benchmark.train.building import build, task_of
 from benchmark.train.process import plain_torch

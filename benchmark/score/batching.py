@@ -1,24 +1,10 @@
-"""Splitting and joining held-out tasks, so that each call of `predict` has about the same size."""
+"""Joining small sets of held-out tasks, so that one call of `predict` serves several."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-import torch
-
-from benchmark.contracts import Evaluation, Points
+from benchmark.contracts import Evaluation
 from benchmark.train.supervised import concatenated
-
-POINTS_PER_CALL = 4096  # bounds memory, whatever the number of held-out tasks
-POINTS_PER_CALL_ON_GPU = 32_768  # which waits for the host in a smaller call
-
-
-def points_per_call(device: torch.device) -> int:
-    return POINTS_PER_CALL_ON_GPU if device.type == "cuda" else POINTS_PER_CALL
-
-
-def chunks(points: Points, limit: int) -> list[slice]:
-    size = max(1, limit // points.slots)
-    return [slice(start, start + size) for start in range(0, len(points.x), size)]
 
 
 def of_equal_shape(

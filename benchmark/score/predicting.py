@@ -11,10 +11,11 @@ from torch.distributions import Distribution, LowRankMultivariateNormal, Multiva
 from baselines.blocks.chains import block_chain
 from baselines.oracle import Oracle
 from benchmark.contracts import Evaluation, Method, Points, Prediction, Task
-from benchmark.score.batching import chunks, points_per_call
 from benchmark.score.point_scores import log_prob, mean_of
 from benchmark.train.seeding import testing
 
+POINTS_PER_CALL = 4096  # bounds memory, whatever the number of held-out tasks
+POINTS_PER_CALL_ON_GPU = 32_768  # which waits for the host in a smaller call
 JOINT_TARGETS = 50  # the first beyond the context. Each can cost a prediction.
 
 
@@ -35,8 +36,13 @@ class Predictor:
     def device(self) -> torch.device:
         return self.method.noise.device
 
+    @property
+    def points_per_call(self) -> int:
+        return POINTS_PER_CALL_ON_GPU if self.device.type == "cuda" else POINTS_PER_CALL
+
     def chunks(self, points: Points) -> list[slice]:
-        return chunks(points, points_per_call(self.device))
+        size = max(1, self.points_per_call // points.slots)
+        return [slice(start, start + size) for start in range(0, len(points.x), size)]
 
     def predictions(
         self, evaluation: Evaluation, context: Points, target: Points

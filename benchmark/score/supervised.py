@@ -10,7 +10,7 @@ from torch.distributions import Distribution
 
 from benchmark.contracts import Evaluation, Method, Points, Task
 from benchmark.errors import UserError
-from benchmark.score.batching import joined, of_equal_shape, points_per_call
+from benchmark.score.batching import joined, of_equal_shape
 from benchmark.score.gate_scores import assignment_accuracy, experts_in_use
 from benchmark.score.point_scores import calibration_scores, mean_of, point_scores
 from benchmark.score.predicting import Predictor
@@ -112,7 +112,7 @@ class Scorer:
     def groups(self, evaluations: Iterable[Evaluation]) -> Iterator[dict[int, Evaluation]]:
         if self.predictor.is_oracle:  # it needs each evaluation's own secret
             return ({place: each} for place, each in enumerate(evaluations))
-        return of_equal_shape(evaluations, points_per_call(self.predictor.device))
+        return of_equal_shape(evaluations, self.predictor.points_per_call)
 
     def last_scores(self) -> list[Row]:
         """What is measured only at the end of training, and not task by task."""

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import product
+from typing import NamedTuple
 
 import torch
 
@@ -15,33 +17,43 @@ from benchmark.train.supervised import Trainer
 TARGETS = {1: 8, 10: 30}  # by the number of seeds
 
 
+class Rival(NamedTuple):
+    name: str
+    work: Work
+    targets: dict[int, int]
+
+
 def results(
     device: str = "cuda", budget: str = "standard", updates: int = 50, rounds: int = ROUNDS
 ) -> Iterator[Result]:
     """The other arguments let a machine without a GPU check that this code still runs."""
 
-    def compared(cell: Cell, seed_counts: list[int], with_bare: bool) -> Iterator[Result]:
+    def compared(cell: Cell, seed_counts: list[int]) -> Iterator[Result]:
         def loop(seeds: int, capture: bool) -> Work:
             trainers = [Referee.of(cell, seed, device, capture).trainer for seed in range(seeds)]
             return partial(train, trainers, updates)
 
-        rivals = {"eager": loop(1, capture=False)}
-        if with_bare:
-            rivals["a bare loop"] = bare_loop(Referee.of(cell, 0, device).trainer, updates)
-        captured = [loop(seeds, capture=True) for seeds in seed_counts]
-        times = [t / updates for t in side_by_side(*captured, *rivals.values(), rounds=rounds)]
-        for seeds, ours in zip(seed_counts, times, strict=False):
-            work = f"{cell.label} update, {seeds} at a time"
-            for rival, theirs in zip(rivals, times[len(captured) :], strict=True):
-                target = TARGETS[seeds] if rival == "eager" else None
-                yield faster(work, ours / seeds, rival, theirs, target)
+        rivals = [Rival("eager", loop(1, capture=False), TARGETS)]
+        if isinstance(trainer := Referee.of(cell, 0, device).trainer, Trainer):
+            rivals.append(Rival("a bare loop", bare_loop(trainer, updates), {}))
+        captured = {seeds: loop(seeds, capture=True) for seeds in seed_counts}
+        works = [*captured.values(), *(rival.work for rival in rivals)]
+        seconds = dict(zip(works, side_by_side(*works, rounds=rounds), strict=True))
+        for (seeds, ours), rival in product(captured.items(), rivals):
+            yield faster(
+                f"{cell.label} update, {seeds} at a time",
+                seconds[ours] / updates / seeds,
+                rival.name,
+                seconds[rival.work] / updates,
+                rival.targets.get(seeds),
+            )
 
     for method in ("cnp", "moe_np", "maml"):
         cell = resolve("acrobot", method, budget, {"steps": 10**8})
-        yield from compared(cell, list(TARGETS), with_bare=True)
+        yield from compared(cell, list(TARGETS))
     # More updates to an iteration than are timed, so that no collection is.
     cell = resolve("point_robot", "pearl", budget, {"updates": 10**7, "steps": 10**8})
-    yield from compared(cell, [1], with_bare=False)
+    yield from compared(cell, [1])
 
 
 def train(trainers: Sequence[Trainer | RLTrainer], updates: int) -> None:

@@ -10,7 +10,7 @@ from benchmark.checks.generated import Functions
 from benchmark.checks.miniatures import SHAPES
 from benchmark.config.settings import resolve
 from benchmark.contracts import Evaluation, Method, MethodSettings, Points, Task, TaskSettings
-from benchmark.score import batching
+from benchmark.score import predicting
 from benchmark.score.gate_scores import assignment_accuracy
 from benchmark.score.supervised import Scorer
 from benchmark.train.referee import Referee
@@ -64,7 +64,7 @@ def test_evaluations_that_are_scored_together_get_the_rows_that_they_get_alone(m
     scorer = Scorer(Many(SHAPES), make_method("np").float(), ("t", 0))
     assert len(list(scorer.groups(scorer.evaluations()))) == 6
     together = scorer.scores()
-    monkeypatch.setattr(batching, "POINTS_PER_CALL", 1)
+    monkeypatch.setattr(predicting, "POINTS_PER_CALL", 1)
     assert len(list(scorer.groups(scorer.evaluations()))) == 30
     alone = [row | {"value": pytest.approx(row["value"], rel=1e-5)} for row in scorer.scores()]
     assert together == alone
@@ -102,7 +102,7 @@ def test_scores_do_not_depend_on_chunking_and_leave_training_noise_alone(monkeyp
     method = make_method("moe_np").float()
     state = method.noise.get_state()
     whole = scores_of(Functions(SHAPES), method)
-    monkeypatch.setattr(batching, "POINTS_PER_CALL", 1)
+    monkeypatch.setattr(predicting, "POINTS_PER_CALL", 1)
     assert scores_of(Functions(SHAPES), method) == pytest.approx(whole, rel=1e-5)
     assert torch.equal(method.noise.get_state(), state)
 
