@@ -6,7 +6,7 @@ import textwrap
 import time
 from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -18,6 +18,7 @@ from benchmark.config.cells import Cell, assignments
 from benchmark.config.experiments import wanted_for
 from benchmark.config.options import Options
 from benchmark.contracts import Evaluation
+from benchmark.errors import UserError
 from benchmark.runner.provenance import peak_memory_mb
 from benchmark.score.rl import RLScorer
 from benchmark.score.search import regrets
@@ -35,6 +36,7 @@ TIMED_UPDATES = 10  # at least: their context sizes differ, and so do their cost
 TIMED_SECONDS = 1.0
 TIMED_EVALUATIONS = 40
 TIMED_JOINTLY, TIMED_TASKS = 6, 16
+MOST_SECONDS = 15.0  # for each kind of work, so that a large model's estimate takes minutes
 
 
 @dataclass(frozen=True)
@@ -55,13 +57,20 @@ def report(runs: list[Run]) -> str:
         return "0 runs are missing: there is nothing to train."
     kinds = Counter(kind_of(run.cell) for run in runs)
     cells = {kind_of(run.cell): run.cell for run in runs}
-    rows = []
+    rows, left_out = [], []
     for kind, number in tqdm(kinds.items(), "Timing", disable=None, leave=False):
-        cost = in_a_fresh_process(cells[kind])
+        try:
+            cost = in_a_fresh_process(cells[kind])
+        except BrokenProcessPool:
+            left_out.append(f"Left out: {kind} was killed, probably for lack of memory.")
+            continue
         rows.append((textwrap.fill(kind, 60), number, number * cost.seconds / 3600, cost.memory_mb))
-    _, _, hours, memory = zip(*rows, strict=True)
-    rows.append(("total", len(runs), sum(hours), max(memory)))
-    return tabulate(rows, ["", "runs", "core-hours", "peak MB a job"], floatfmt=".3f")
+    if not rows:
+        raise UserError("\n".join(left_out))
+    _, numbers, hours, memory = zip(*rows, strict=True)
+    rows.append(("total", sum(numbers), sum(hours), max(memory)))
+    table = tabulate(rows, ["", "runs", "core-hours", "peak MB a job"], floatfmt=".3f")
+    return "\n".join([table, *left_out])
 
 
 def kind_of(cell: Cell) -> str:
@@ -100,6 +109,13 @@ def seconds_of(work: Callable[[], object]) -> float:
     return time.process_time() - started
 
 
+def affordable(repeats: int, seconds_each: float) -> int:
+    """As many of the repeats as fit into `MOST_SECONDS`, and at least one."""
+    if repeats * seconds_each <= MOST_SECONDS:
+        return repeats
+    return max(1, int(MOST_SECONDS / seconds_each))
+
+
 def seconds_per_environment_step(trainer: RLTrainer) -> float:
     """Training time per step, from the second iteration: the first may also fill the buffers."""
     trainer.collect()
@@ -111,8 +127,8 @@ def seconds_per_environment_step(trainer: RLTrainer) -> float:
 
 
 def seconds_per_update(trainer: Trainer | RLTrainer, at_least: int) -> float:
-    for _ in range(min(WARM_UP_UPDATES, at_least - 1)):
-        trainer.update()
+    warming = [seconds_of(trainer.update) for _ in range(min(WARM_UP_UPDATES, at_least - 1))]
+    at_least = affordable(at_least, min(warming, default=0))
     started = time.process_time()
     updates = 0
     while updates < at_least or time.process_time() - started < TIMED_SECONDS:
@@ -122,24 +138,27 @@ def seconds_per_update(trainer: Trainer | RLTrainer, at_least: int) -> float:
 
 
 def scoring_seconds(scorer: Scorer, times: int) -> float:
-    """Make all the evaluations, score the first chunk of tasks of a few, and scale up.
-
-    An oracle is given whole evaluations.
-    """
+    """Make all the evaluations, score the first chunk of tasks of a few, and scale up."""
     started = time.process_time()
     count = sum(1 for _ in scorer.evaluations())
     making = time.process_time() - started
-    every = math.ceil(count / TIMED_EVALUATIONS)
-    timed = islice(scorer.evaluations(), 0, None, every)
-    seconds, predictor = 0.0, scorer.predictor
-    for evaluation in timed:
-        first = slice(None) if predictor.is_oracle else predictor.chunks(evaluation.points)[0]
-        groups = None if evaluation.groups is None else evaluation.groups[first]
-        part = replace(evaluation, points=evaluation.points[first], groups=groups)
-        scorer.score(part)  # imports what scoring needs
+    trial = partial(scorer.score, first_chunk(scorer, next(iter(scorer.evaluations()))))
+    trial()  # imports what scoring needs
+    every = math.ceil(count / affordable(TIMED_EVALUATIONS, seconds_of(trial)))
+    seconds = 0.0
+    for evaluation in islice(scorer.evaluations(), 0, None, every):
+        part = first_chunk(scorer, evaluation)
         earlier, last = (seconds_of(partial(scorer.score, part, is_last=b)) for b in (False, True))
         seconds += ((times - 1) * earlier + last) * len(evaluation.points.x) / len(part.points.x)
     return making + seconds * count / math.ceil(count / every)
+
+
+def first_chunk(scorer: Scorer, evaluation: Evaluation) -> Evaluation:
+    if scorer.predictor.is_oracle:  # it is given whole evaluations
+        return evaluation
+    first = scorer.predictor.chunks(evaluation.points)[0]
+    groups = None if evaluation.groups is None else evaluation.groups[first]
+    return replace(evaluation, points=evaluation.points[first], groups=groups)
 
 
 def joint_seconds(scorer: Scorer) -> float:
@@ -148,13 +167,19 @@ def joint_seconds(scorer: Scorer) -> float:
     first: list[tuple[Evaluation, int]] = []
     for place, each in enumerate(scorer.noting_first_tasks(scorer.evaluations(), wanted)):
         if wanted[place] and len(first) < TIMED_JOINTLY:
-            first.append((each, min(wanted[place], TIMED_TASKS)))
-    if not first or "log_likelihood" not in scorer.score(first[0][0])[0].values:
+            first.append((each, wanted[place]))
+    if not first:
         return 0
-    seconds = sum(
-        seconds_of(partial(scorer.predictor.joint_log_likelihoods, *each)) for each in first
-    )
-    return seconds * sum(wanted.values()) / sum(tasks for _, tasks in first)
+    trial = first_chunk(scorer, first[0][0])
+    if "log_likelihood" not in scorer.score(trial)[0].values:
+        return 0
+    jointly = scorer.predictor.joint_log_likelihoods
+    of_a_task = seconds_of(partial(jointly, trial, 1))
+    most = affordable(TIMED_TASKS, of_a_task)
+    first = first[: affordable(TIMED_JOINTLY, most * of_a_task)]
+    timed = [(each, min(tasks, most)) for each, tasks in first]
+    seconds = sum(seconds_of(partial(jointly, *each)) for each in timed)
+    return seconds * sum(wanted.values()) / sum(tasks for _, tasks in timed)
 
 
 def search_seconds(scorer: Scorer) -> float:

@@ -10,6 +10,7 @@ from benchmark.cli import cost
 from benchmark.cli.app import app
 from benchmark.config import catalog
 from benchmark.config.experiments import targets
+from benchmark.score.predicting import Predictor
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -72,10 +73,40 @@ def test_cost_adds_up_the_missing_runs(monkeypatch):
     ]
 
 
+def test_cost_names_a_cell_that_was_killed_and_keeps_the_others(monkeypatch):
+    def timed(cell):
+        if cell.method == "np":
+            raise cost.BrokenProcessPool
+        return cost.Cost(3600, 300)
+
+    monkeypatch.setattr(cost, "in_a_fresh_process", timed)
+    *_, total, last = cost.report([smoke_run("np"), smoke_run("cnp")]).splitlines()
+    assert total.split() == ["total", "1", "1.000", "300"]
+    assert last == "Left out: acrobot np was killed, probably for lack of memory."
+
+
 def test_cost_scales_the_timed_updates_to_the_budget(monkeypatch):
     monkeypatch.setattr(cost.time, "process_time", lambda: 7.0)
     monkeypatch.setattr(cost, "seconds_per_update", lambda *_: 0.5)
     assert cost.probe(smoke_run(steps=1000).cell).seconds == 7 + 1000 * 0.5
+
+
+def test_cost_repeats_slow_work_less_and_still_scales_it_up(monkeypatch):
+    done, predict = [], Predictor.predict  # the clock counts updates and predicted tasks
+    monkeypatch.setattr(cost.Trainer, "update", lambda _: done.append(1))
+    monkeypatch.setattr(
+        Predictor, "predict", lambda *given: done.append(len(given[-1])) or predict(*given)
+    )
+
+    def probed(seconds_each):
+        done.clear()
+        monkeypatch.setattr(cost.time, "process_time", lambda: seconds_each * sum(done))
+        return cost.probe(smoke_run(steps=1000).cell).seconds / seconds_each, sum(done)
+
+    (quick, much), (slow, little) = probed(2**-9), probed(64)
+    assert little < much / 2
+    assert quick > 1000
+    assert slow == pytest.approx(quick, rel=0.01)
 
 
 def test_a_tasks_readings_are_listed_and_can_be_run(folder):
