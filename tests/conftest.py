@@ -3,11 +3,13 @@ import tempfile
 
 import pytest
 
+from benchmark.paths import DATA_DIR_VARIABLE
 from benchmark.train import process
 
 
 def pytest_collection(session):
-    """Leave the user's folder, so that their plug-ins and results change no test."""
+    """Leave the user's folder, so that their plug-ins, results and data change no test."""
+    os.environ.pop(DATA_DIR_VARIABLE, None)
     config = session.config
     empty = tempfile.TemporaryDirectory()
     os.chdir(empty.name)

@@ -11,7 +11,6 @@ from support import binary_batch, finished, random_images
 from benchmark.config.options import parse
 from benchmark.config.settings import resolve
 from benchmark.errors import UserError
-from benchmark.paths import DATA_DIR_VARIABLE
 from benchmark.report.figures import completions
 from benchmark.report.outputs import render
 from benchmark.store.data import StoredData
@@ -25,8 +24,7 @@ FEW = {"training_images": 5, "validation_images": 2, "test_images": 2, "steps": 
 
 
 @pytest.fixture(autouse=True)
-def _photos(folder, monkeypatch):
-    monkeypatch.delenv(DATA_DIR_VARIABLE, raising=False)
+def _photos(folder):
     (folder / "data").mkdir()
     store(folder, PHOTOS)
 
