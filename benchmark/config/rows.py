@@ -65,8 +65,8 @@ def row_of(spec: Experiment, method: str, options: Options, variant: str) -> Row
             varied or is_affected_by_readings(spec, task, method, expert)
         ):
             return None
-        inside = {"expert": expert} if expert else {}
-        own = merged(layers, [*inside.values(), method], names) | inside
+        owners = [expert, method] if expert else [method]
+        own = merged(layers, owners, names) | ({"expert": expert} if expert else {})
     tuned = tuned_settings(task, method, budget, names, spec.tuning.name) if spec.tuning else {}
     own |= tuned
     with naming(spec.path if own or fixed else None):

@@ -29,14 +29,16 @@ def results(
     """The other arguments let a machine without a GPU check that this code still runs."""
 
     def compared(cell: Cell, seed_counts: list[int]) -> Iterator[Result]:
-        def loop(seeds: int, capture: bool) -> Work:
-            trainers = [Referee.of(cell, seed, device, capture).trainer for seed in range(seeds)]
+        def captured_loop(seeds: int) -> Work:
+            trainers = [Referee.of(cell, seed, device, True).trainer for seed in range(seeds)]
             return partial(train, trainers, updates)
 
-        rivals = [Rival("eager", loop(1, capture=False), TARGETS)]
-        if isinstance(trainer := Referee.of(cell, 0, device).trainer, Trainer):
-            rivals.append(Rival("a bare loop", bare_loop(trainer, updates), {}))
-        captured = {seeds: loop(seeds, capture=True) for seeds in seed_counts}
+        eager = Referee.of(cell, 0, device, False).trainer
+        rivals = [Rival("eager", partial(train, [eager], updates), TARGETS)]
+        if isinstance(eager, Trainer):
+            bare = bare_loop(Referee.of(cell, 0, device).trainer, updates)
+            rivals.append(Rival("a bare loop", bare, {}))
+        captured = {seeds: captured_loop(seeds) for seeds in seed_counts}
         works = [*captured.values(), *(rival.work for rival in rivals)]
         seconds = dict(zip(works, side_by_side(*works, rounds=rounds), strict=True))
         for (seeds, ours), rival in product(captured.items(), rivals):
