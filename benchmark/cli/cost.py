@@ -176,6 +176,8 @@ def joint_seconds(scorer: Scorer) -> float:
     jointly = scorer.predictor.joint_log_likelihoods
     of_a_task = seconds_of(partial(jointly, trial, 1))
     most = affordable(TIMED_TASKS, of_a_task)
+    if most == 1:  # too slow to time again
+        return of_a_task * sum(wanted.values())
     first = first[: affordable(TIMED_JOINTLY, most * of_a_task)]
     timed = [(each, min(tasks, most)) for each, tasks in first]
     seconds = sum(seconds_of(partial(jointly, *each)) for each in timed)

@@ -109,6 +109,15 @@ def test_cost_repeats_slow_work_less_and_still_scales_it_up(monkeypatch):
     assert slow == pytest.approx(quick, rel=0.01)
 
 
+def test_cost_times_a_slow_joint_score_once_and_scales_it_up(monkeypatch):
+    scored = []  # the clock counts a minute for each task
+    monkeypatch.setattr(Predictor, "joint_log_likelihoods", lambda *given: scored.append(given[-1]))
+    monkeypatch.setattr(cost.time, "process_time", lambda: 60 * sum(scored))
+    scorer = cost.Referee.of(smoke_run(task="sawtooth", jointly_scored=4).cell, seed=0).scorer
+    assert cost.joint_seconds(scorer) == 60 * 4 * 3  # in each of three tests
+    assert scored == [1]
+
+
 def test_a_tasks_readings_are_listed_and_can_be_run(folder):
     assert re.search(r"\nReadings\n  piecewise .*\n  overlapping ", output_of("list mixture_curve"))
     assert "a part of moenp_fig3" in output_of(
