@@ -10,3 +10,11 @@ extends: sawtooth_benchmark
 task: gp_surfaces
 methods: [cnp, anp, moe_np, atnp, convcnp, convgnp, tnp, lbanp, te_tnp, gp, oracle]
 paper: []
+
+caveats:
+  - >-
+    ATNP contains a GP with the kernel that these surfaces are drawn from, and learns its length scale,
+    variance and noise. So it can match the oracle without its network.
+  - >-
+    A Gaussian that ignores the context scores −1.443. A method near that value has hardly begun to use
+    it in a run this short, which says little about a run of the source's length.
