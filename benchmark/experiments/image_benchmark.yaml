@@ -1,8 +1,9 @@
 title: "The image benchmark"
 caption: >-
   Log-likelihood per target pixel, from 3 to 196 others, after training on MNIST. No model has seen
-  Fashion-MNIST. The joint log-likelihood, the CRPS and the coverage are on MNIST. All networks have
-  the same batches, updates, floor on σ and tuning trials. That floor, of 0.01, caps a score at 3.69.
+  Fashion-MNIST. The joint log-likelihood, the CRPS and the coverage are on MNIST. The joint one is on
+  the first 256 tasks: native for ConvGNP, and autoregressive for the others. All networks have the same
+  batches, updates, floor on σ and tuning trials. That floor, of 0.01, caps a score at 3.69.
 aliases: [benchmarks]
 
 extends: sawtooth_benchmark

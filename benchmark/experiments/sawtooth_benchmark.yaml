@@ -2,7 +2,8 @@ title: "The sawtooth benchmark"
 caption: >-
   Log-likelihood per target point, after training on sawtooth waves over [−2, 2]. Shifted moves every
   point to [2, 6], and extrapolation only the targets. The joint log-likelihood, the CRPS and the
-  coverage are in range. All networks have the same batches, updates, floor on σ and tuning trials.
+  coverage are in range. The joint one is on the first 256 tasks: native for ConvGNP, and autoregressive
+  for the others. All networks have the same batches, updates, floor on σ and tuning trials.
 on_request: true
 aliases: [benchmarks]
 

@@ -19,4 +19,5 @@ departures:
   - A context has at least one point. In the source it may be empty.
   - The last weights are scored. The source keeps those that do best on validation tasks.
   - At the standard budget TE-TNP has 4 heads, tokens of 64 and a pair network of width 16. Its own sizes cost nine times what TNP does.
+  - At the standard budget the U-Net has 32 channels in 1-D, and 16 on a coarser grid in 2-D. The source's has 64.
   - The joint score is of the first 50 targets.
