@@ -3,18 +3,22 @@
 No token sees an input. The attention of a query at x to a key at x' sees only x − x'.
 """
 
+from functools import partial
+
 import torch
 from pydantic import Field
 from torch import Tensor, nn
 from torch.distributions import Distribution, Independent, Normal
 from torch.nn.functional import pad, softplus
 from torch.optim import Optimizer
+from torch.utils.checkpoint import checkpoint
 
 from baselines.blocks.networks import MLP
 from benchmark.contracts import Batch, Method, MethodSettings, Points, Shapes
 
 MAX_GRADIENT_NORM = 0.5
-PAIRS_AT_ONCE = 1 << 14  # in testing, which bounds the memory of a large context
+# Every pair of points has activations of its own. These bound the pairs in memory at once.
+PAIRS_IN_TRAINING, PAIRS_IN_TESTING = 1 << 17, 1 << 14
 
 
 class TETNPSettings(MethodSettings):
@@ -50,18 +54,23 @@ class Layer(nn.Module):
     def forward(self, tokens: Tensor, x: Tensor, seen: Tensor, context: Points) -> Tensor:
         query, seen = self.by_head(self.query(self.norm(tokens))), self.norm(seen)
         key, value = self.by_head(self.key(seen)), self.by_head(self.value(seen))
-        count = x.shape[1] if self.training else PAIRS_AT_ONCE // context.mask.numel()
-        parts = zip(query.split(max(1, count), dim=2), x.split(max(1, count), dim=1), strict=True)
-        found = torch.cat([self.attention(*part, key, context) @ value for part in parts], dim=2)
+        pairs = PAIRS_IN_TRAINING if self.training else PAIRS_IN_TESTING
+        count, attend = max(1, pairs // context.mask.numel()), self.attend
+        if self.training and count < x.shape[1]:  # the backward pass computes each part again
+            attend = partial(checkpoint, attend, use_reentrant=False, preserve_rng_state=False)
+        parts = zip(query.split(count, dim=2), x.split(count, dim=1), strict=True)
+        found = torch.cat([attend(*part, key, value, context) for part in parts], dim=2)
         tokens = tokens + self.output(found.transpose(1, 2).flatten(2))
         return tokens + self.feed_forward(tokens)
 
-    def attention(self, query: Tensor, x: Tensor, key: Tensor, context: Points) -> Tensor:
-        """(tasks, heads, queries, keys)"""
+    def attend(
+        self, query: Tensor, x: Tensor, key: Tensor, value: Tensor, context: Points
+    ) -> Tensor:
+        """Σ α · value, as (tasks, heads, queries, head size)."""
         products = (query * query.shape[-1] ** -0.5) @ key.mT
         offsets = x.unsqueeze(2) - context.x.unsqueeze(1)
         logits = self.rho(torch.cat([products.movedim(1, -1), offsets], dim=-1)).movedim(-1, 1)
-        return (logits + context.mask.log()[:, None, None]).softmax(dim=-1)
+        return (logits + context.mask.log()[:, None, None]).softmax(dim=-1) @ value
 
     def by_head(self, projected: Tensor) -> Tensor:
         return projected.unflatten(-1, (self.heads, -1)).transpose(1, 2)

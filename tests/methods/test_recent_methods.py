@@ -3,6 +3,7 @@
 import pytest
 import torch
 from support import make_method
+from torch.autograd.graph import saved_tensors_hooks
 from torch.distributions import LowRankMultivariateNormal
 from torch.testing import assert_close
 from torch.utils.flop_counter import FlopCounterMode
@@ -114,8 +115,24 @@ def test_lbanps_work_is_linear_in_the_context():
 def test_te_tnp_predicts_the_same_a_few_pairs_at_a_time(monkeypatch):
     method, context, x = make_method("te_tnp"), make_points(), make_points(seed=1).x
     expected = moments(method, context, x)
-    monkeypatch.setattr(te_tnp, "PAIRS_AT_ONCE", 100)
+    monkeypatch.setattr(te_tnp, "PAIRS_IN_TESTING", 100)
     assert_close(moments(method, context, x), expected)
+
+
+def test_te_tnp_learns_the_same_from_many_pairs_and_keeps_none_of_their_activations(monkeypatch):
+    method, batch = make_method("te_tnp", pair_width=37), make_batch()
+
+    def gradients_and_widths_kept():
+        widths = set()
+        with saved_tensors_hooks(lambda kept: widths.update(kept.shape) or kept, lambda kept: kept):
+            loss = method.loss(batch)
+        return torch.autograd.grad(loss, list(method.parameters())), widths
+
+    expected, whole = gradients_and_widths_kept()
+    monkeypatch.setattr(te_tnp, "PAIRS_IN_TRAINING", 1)
+    found, in_parts = gradients_and_widths_kept()
+    assert_close(found, expected)
+    assert 37 in whole - in_parts
 
 
 @pytest.mark.parametrize("name", ["cnp", "atnp"])
