@@ -20,5 +20,8 @@ caveats:
     A Gaussian that ignores the context scores −1.443. A method near that value has hardly begun to use
     it in a run this short, which says little about a run of the source's length.
   - >-
+    The tasks of the joint score happen to have smaller contexts than the rest. Compare it between
+    methods, and not with the score in range.
+  - >-
     ConvGNP's covariance is a linear function of its U-Net's channels. The standard budget's 16, where
     the source has 64, keep its rank at 20 or less, which limits what its joint score can gain.

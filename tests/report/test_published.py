@@ -108,13 +108,22 @@ def test_lbanps_measured_time_is_linear_in_the_context_and_tnps_is_not():
     assert (large / small)["lbanp"] < 10 < (large / small)["tnp"]
 
 
-def test_convcnp_learns_the_sawtooth_and_equivariant_methods_lose_nothing_to_a_shift():
+def test_convcnp_learns_the_sawtooth():
+    assert published_means("sawtooth_benchmark", "log_likelihood", test="in range")["convcnp"] >= 1
+
+
+@pytest.mark.parametrize("name", ["sawtooth_benchmark", "surface_benchmark"])
+def test_equivariant_methods_lose_nothing_to_a_shift(name):
     usual, shifted = (
-        published_means("sawtooth_benchmark", "log_likelihood", test=test)
-        for test in ("in range", "shifted")
+        published_means(name, "log_likelihood", test=test) for test in ("in range", "shifted")
     )
-    assert usual["convcnp"] >= 1
     assert ((usual - shifted)[["convcnp", "convgnp", "te_tnp"]] < 0.1).all()
+
+
+@pytest.mark.parametrize("metric", ["log_likelihood", "joint_log_likelihood"])
+def test_nothing_beats_the_gp_that_the_surfaces_are_drawn_from(metric):
+    scores = published_means("surface_benchmark", metric, test="in range")
+    assert scores.max() == pytest.approx(scores["oracle"], abs=1e-3)
 
 
 def test_the_transformers_are_near_the_values_reported_for_them():
