@@ -18,3 +18,14 @@ columns:
   - {metric: crps, heading: CRPS, where: *usual}
   - {metric: coverage_90, heading: 90% coverage, decimals: 2, spread: false, where: *usual}
   - {metric: parameters, heading: Parameters, decimals: 0, spread: false}
+
+caveats:
+  - >-
+    Four pixels in five of MNIST are exactly black, and the log-likelihood mostly rewards certainty about
+    them. MoE-NP gives them an expert at the floor on σ and keeps a wide one for the rest, which a single
+    Gaussian cannot do. The CRPS says more about how well a digit is completed.
+  - >-
+    On Fashion-MNIST, a minority of pixels that a model gets wrong with a small σ decides its score.
+  - >-
+    ConvGNP's covariance is a linear function of its U-Net's channels. The standard budget's 16 keep its
+    rank low, which limits what its joint score can gain.
