@@ -12,6 +12,7 @@ from baselines import te_tnp
 from baselines.blocks.chains import gaussian_process_chain
 from baselines.convgnp import ConvGNP
 from benchmark.checks import methods
+from benchmark.checks.inspection import assert_capturable
 from benchmark.checks.miniatures import SmallMethod, make_batch, make_points
 from benchmark.config.settings import resolve
 from benchmark.contracts import Points, Shapes
@@ -133,6 +134,7 @@ def test_te_tnp_learns_the_same_from_many_pairs_and_keeps_none_of_their_activati
     found, in_parts = gradients_and_widths_kept()
     assert_close(found, expected)
     assert 37 in whole - in_parts
+    assert_capturable(lambda: method.loss(batch).backward(), between=method.zero_grad)
 
 
 @pytest.mark.parametrize("name", ["cnp", "atnp"])
