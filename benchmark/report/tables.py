@@ -17,6 +17,7 @@ ABSENT = "–"
 ROW_HEADINGS = ("Output", "Variant", "Method")  # of the columns that name a row
 SMOKE_WARNING = "Smoke budget: this only tests the workflow, and its numbers mean nothing."
 VALIDATION_WARNING = "Scored on validation tasks, not on the test."
+ONE_SEED = "Ours are from one seed, so they have no spread."
 
 
 class Bold(str):
@@ -96,7 +97,7 @@ def table(
         complete = finite == planned or row.needs
         shown["Seeds"] = str(finite) if complete else f"{finite}/{planned} seeds"
         rows.append(shown)
-    captions = caption(summary, experiment, budget), short_caption(rows, manifest)
+    captions = caption(summary, experiment, budget), short_caption(summary, rows, manifest)
     subjects = [row.place for row in manifest.rows]
     return Table(manifest.experiment, experiment.title, rows, *captions, subjects)
 
@@ -155,9 +156,15 @@ def tested_headings(experiment: Experiment) -> str:
     return " and ".join(column.heading for column in experiment.columns if column.best)
 
 
+def has_spread(summary: pd.DataFrame) -> bool:
+    return bool((summary.seeds > 1).any())
+
+
 def caption(summary: pd.DataFrame, experiment: Experiment, budget: str) -> str:
     sentences = [budget, experiment.caption]
-    if any(column.best for column in experiment.columns):
+    if not has_spread(summary):
+        sentences.append(ONE_SEED)
+    elif any(column.best for column in experiment.columns):
         tested = tested_headings(experiment)
         sentences += [
             "Ours are mean ± sd across seeds, with a Student-t interval.",
@@ -166,15 +173,16 @@ def caption(summary: pd.DataFrame, experiment: Experiment, budget: str) -> str:
         ]
     else:
         sentences.append("Ours are mean ± sd across seeds.")
-    if set(summary.method) & set(experiment.deterministic):
+    if has_spread(summary) and set(summary.method) & set(experiment.deterministic):
         sentences.append("A method that draws nothing at random has one seed.")
     if summary.diverged.any():
         sentences.append("Seeds that diverged are counted under Seeds and left out of the means.")
     return " ".join(sentences)
 
 
-def short_caption(rows: list[dict[str, str]], manifest: Manifest) -> str:
-    sentences = [budget_note(manifest), "Mean ± sd across seeds."]
+def short_caption(summary: pd.DataFrame, rows: list[dict[str, str]], manifest: Manifest) -> str:
+    seeds = "Mean ± sd across seeds." if has_spread(summary) else ONE_SEED
+    sentences = [budget_note(manifest), seeds]
     if any(isinstance(text, Bold) for row in rows for text in row.values()):
         tested = tested_headings(manifest.spec)
         sentences.append(f"Under {tested}, bold beats every rival in a paired t-test at 5%.")

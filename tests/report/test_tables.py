@@ -77,6 +77,14 @@ def test_a_costly_method_has_fewer_seeds_and_is_tested_on_those(folder, second, 
     assert rows["CNP"][0] == ("**1.000 ± 1.000**" if is_bold else "1.000 ± 1.000")
 
 
+def test_the_captions_of_one_seed_promise_no_spread_and_no_test():
+    files = table1_of(ERRORS, seeds=1)
+    for text in (files[".md"], files[".tex"]):
+        assert "from one seed" in text.replace("\n% ", " ")
+        assert "± sd" not in text and "t-test" not in text
+    assert "one seed" not in table1_of(ERRORS)[".md"]
+
+
 def test_a_diverged_seed_is_shown():
     nan = float("nan")
     files = table1_of({"cnp": [1, nan, 3], "np": [nan, nan, nan]})
