@@ -2,8 +2,8 @@ title: "MoE-NP, Figure 4 as released: completing CIFAR-10 images"
 caption: >-
   As Figure 4, but with the choices of MoE-NP's released code: every neural process is trained on the
   squared error, and MoE-NP has deterministic experts, and gates with Gumbel noise that do not see z.
-  Each is tuned again. MAML, CAVIA and Blind are Figure 4's. The paper's values are those in the
-  plotting script of Wang and van Hoof (2022), for the whole data set.
+  The standard budget tunes each again, on a part of CIFAR-10. MAML, CAVIA and Blind are Figure 4's. The
+  paper's values are those in the plotting script of Wang and van Hoof (2022), for the whole data set.
 group: moenp
 
 extends: moenp_fig4

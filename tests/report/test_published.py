@@ -132,11 +132,15 @@ def test_the_transformers_are_near_the_values_reported_for_them():
         assert ours == pytest.approx(value.mean, abs=0.05 if value.method == "tnp" else 0.08)
 
 
-def test_every_model_of_the_leaderboard_is_shipped_within_12_mb():
-    weights = list(SHIPPED.glob("weights/*/*/*"))
-    models = set(experiment("leaderboard").methods) - {"oracle"}
+@pytest.mark.parametrize(
+    ("name", "most_bytes"), [("leaderboard", 12e6), ("moenp_fig4_curves", 3e6)]
+)
+def test_every_model_of_a_table_is_shipped_and_they_are_small(name, most_bytes):
+    (manifest,) = [each for each in MANIFESTS if each.experiment == name]
+    weights = list(SHIPPED.glob(f"weights/{manifest.runs[0].cell.task}/*/*"))
+    models = {run.cell.method for run in manifest.runs} - {"oracle"}
     assert {path.parent.name for path in weights} == models
-    assert sum(path.stat().st_size for path in weights) <= 12e6
+    assert sum(path.stat().st_size for path in weights) <= most_bytes
 
 
 def test_meta_learners_gain_by_adapting_and_beat_predicting_zero():
