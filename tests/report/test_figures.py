@@ -74,6 +74,16 @@ def test_lines_pass_through_the_tables_means_and_differ_without_colour(name):
     assert len(set(looks.values())) == len(looks)
 
 
+@pytest.mark.parametrize("name", OF_LINES)
+def test_a_panel_has_a_scale_to_read_or_says_that_it_is_empty(name):
+    with drawn(name) as figure:
+        for axes in filter(lambda each: each.axison, figure.axes):
+            low, high = axes.get_ylim()
+            ticks = [tick for tick in axes.get_yticks() if low <= tick <= high]
+            texts = [text.get_text() for text in axes.texts]
+            assert len(ticks) >= 2 if axes.lines else (ticks, texts) == ([], ["Not measured"])
+
+
 def test_figure_3_draws_two_experts_on_the_overlapping_curves():
     with drawn("moenp_fig3") as figure:
         (axes,) = [each for each in figure.axes if each.get_title() == "MoE-NP\noverlapping"]

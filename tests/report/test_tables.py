@@ -81,7 +81,8 @@ def test_the_captions_of_one_seed_promise_no_spread_and_no_test():
     files = table1_of(ERRORS, seeds=1)
     for text in (files[".md"], files[".tex"]):
         assert "from one seed" in text.replace("\n% ", " ")
-        assert "± sd" not in text and "t-test" not in text
+        assert "± sd" not in text
+        assert "t-test" not in text
     assert "one seed" not in table1_of(ERRORS)[".md"]
 
 

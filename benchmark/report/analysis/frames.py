@@ -102,7 +102,8 @@ def at_last_step(rows: pd.DataFrame) -> pd.DataFrame:
     """The rows of each cell's last step, which is 0 for a method that does not train."""
     if "step" not in rows:
         return rows
-    return rows[rows.step == rows.groupby(["variant", "method"]).step.transform("max")]
+    last = rows.groupby(["variant", "method"]).step.transform("max")
+    return rows[(rows.step == last) | last.isna()]  # a row that was not run has no step
 
 
 def derived(rows: pd.DataFrame) -> pd.DataFrame:

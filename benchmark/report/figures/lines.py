@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import EngFormatter, FuncFormatter, StrMethodFormatter
+from matplotlib.ticker import EngFormatter, FuncFormatter, MaxNLocator, StrMethodFormatter
 
 from benchmark.config.cells import Row
 from benchmark.config.experiments import Panel
@@ -38,7 +38,7 @@ CONTROL_DASHES = {
 }
 DASHES = [(4, 1.5), (1.5, 1.5)]
 MARKERS = "os^DvPX*<>hpdH8"
-MOST_TICKS = 8
+FEWEST_TICKS, MOST_TICKS = 3, 8
 FEW_POINTS = 7  # each of which is then marked
 FAINT: dict[str, Any] = {"linestyle": ":", "markersize": 2.5, "linewidth": 0.8, "alpha": 0.5}
 LINEAR_UP_TO = {"step": 1, "seconds": 0.01}  # these axes are logarithmic, but include 0
@@ -102,6 +102,9 @@ def draw(points: pd.DataFrame, manifest: Manifest, width: float) -> Figure:
         axes.xaxis.set_major_formatter(FuncFormatter(briefly))
         if panel.scale != "linear":
             label_plainly(axes)
+        if not axes.lines:
+            axes.set(xticks=[], yticks=[])
+            axes.text(0.5, 0.5, "Not measured", transform=axes.transAxes, ha="center")
     keys = layout.keys_of(grid)
     if points.paper.notna().any():
         keys["the paper's values"] = Line2D([], [], color="black", **FAINT)
@@ -145,11 +148,14 @@ def draw_line(
         axes.plot(line.x, line["mean"], linewidth=1.1, label=label, **marked)
         axes.fill_between(line.x, line.low, line.high, color=colour, alpha=0.13, linewidth=0)
     if line.paper.notna().any():
-        axes.plot(line.x, line.paper, color=colour, marker=style.get("marker"), **FAINT)
+        # One value for a whole training is a level to reach, and has a marker only at the end.
+        marks = [-1] if line.paper.nunique(dropna=False) == 1 else None
+        marker = style.get("marker")
+        axes.plot(line.x, line.paper, color=colour, marker=marker, markevery=marks, **FAINT)
 
 
 def label_plainly(axes: Axes) -> None:
-    """Ticks at powers of ten, and at 2 and 5 times those if there is room, without exponents."""
+    """Ticks without exponents: at 1, 2 and 5 times a power of ten, or as near that as suits."""
     low, high = axes.get_ylim()
     sizes = [digit * 10.0**power for power in range(-6, 7) for digit in (1, 2, 5)]
     if axes.get_yscale() == "asinh":  # it is linear near zero, where small ticks would collide
@@ -157,6 +163,9 @@ def label_plainly(axes: Axes) -> None:
     ticks = [tick for size in sizes for tick in {size, -size} if low <= tick <= high]
     if len(ticks) > MOST_TICKS:
         ticks = [tick for tick in ticks if f"{abs(tick):e}"[0] in "01"]
+    elif len(ticks) < FEWEST_TICKS:
+        even = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low, high)
+        ticks = [tick for tick in even if low <= tick <= high]
     axes.set_yticks(ticks)
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
     axes.minorticks_off()
