@@ -2,17 +2,21 @@
 
 import io
 
+import numpy as np
 import pandas as pd
 import pytest
 from support import available
 
+from benchmark.config.cells import UNTRAINED
 from benchmark.config.experiments import Column, experiment, experiment_names, targets
 from benchmark.config.settings import resolve
+from benchmark.models.model import restored
 from benchmark.paths import PUBLISHED, SHIPPED, SOURCE_ROOT
 from benchmark.report.all_experiments import verdicts_and_report
 from benchmark.report.analysis.summary import shown_in
 from benchmark.report.outputs import render
 from benchmark.report.quotes import QUOTE, refreshed_pages
+from benchmark.store import shipped_weights
 from benchmark.store.manifests import SUFFIX, output_paths, published_in
 from benchmark.train.building import task_of
 from benchmark.train.seeding import generator
@@ -141,6 +145,22 @@ def test_every_model_of_a_table_is_shipped_and_they_are_small(name, most_bytes):
     models = {run.cell.method for run in manifest.runs} - {"oracle"}
     assert {path.parent.name for path in weights} == models
     assert sum(path.stat().st_size for path in weights) <= most_bytes
+
+
+def test_the_shipped_cnp_completes_a_picture():
+    (path,) = SHIPPED.glob("weights/cifar10/cnp/*")
+    cell = resolve("cifar10", "cnp", "paper", {"loss": "squared_error"})
+    model = restored(cell, 0, shipped_weights.load(path), examples=None)
+    x = np.indices((32, 32)).reshape(2, -1).T / 31
+    y = 0.2 + 0.6 * x[:, [0, 0, 0]]  # dark above and light below
+    seen = np.random.default_rng(0).permutation(len(x))[:100]
+    assert np.square(model.predict(x[seen], y[seen], x).mean - y).mean() < 0.1 * y.var()
+
+
+def test_a_row_that_was_not_run_shows_the_papers_value_in_a_table_by_step():
+    (curves,) = [each for each in MANIFESTS if each.experiment == "moenp_fig4_curves"]
+    rows = [row.model_copy(update={"needs": UNTRAINED}) for row in curves.rows]
+    assert "0.0117" in render(curves.but(rows=rows))[".md"]
 
 
 def test_meta_learners_gain_by_adapting_and_beat_predicting_zero():
