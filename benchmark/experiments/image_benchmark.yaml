@@ -21,9 +21,13 @@ columns:
 
 caveats:
   - >-
+    A Gaussian at each pixel, with the mean and the σ of the training images, ignores the context and
+    scores 1.11 on MNIST, with a CRPS of 0.102. A method near those values has hardly begun to use the
+    context in a run this short, which says little about a run of the source's length.
+  - >-
     Four pixels in five of MNIST are exactly black, and the log-likelihood mostly rewards certainty about
-    them. MoE-NP gives them an expert at the floor on σ and keeps a wide one for the rest, which a single
-    Gaussian cannot do. The CRPS says more about how well a digit is completed.
+    them. In two seeds of three, MoE-NP gives them an expert at the floor on σ and keeps a wide one for
+    the rest, which a single Gaussian cannot do. Its mean is then no better than with one expert.
   - >-
     On Fashion-MNIST, a minority of pixels that a model gets wrong with a small σ decides its score.
   - >-

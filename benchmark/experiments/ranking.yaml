@@ -18,3 +18,5 @@ ranking:
 caveats:
   - Only the curves have their source's number of steps. The other benchmarks favour methods that learn quickly.
   - On the curves, floors on σ differ as they do in the sources, and cap the older methods' scores.
+  - A method whose seeds differ widely is beaten by few, so it can rank above one with a better mean.
+  - ATNP leads on surfaces because its GP has their true kernel, and MoE-NP's score on MNIST comes from its black pixels.

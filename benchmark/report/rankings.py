@@ -8,7 +8,7 @@ from benchmark.store.manifests import Manifest
 
 RULE = (
     "A rank is one more than the number of methods that score better in a paired t-test across "
-    "seeds, at the 5% level, and = marks one that is shared."
+    "seeds, at the 5% level, and = marks one that is shared. A dash means not run."
 )
 
 
