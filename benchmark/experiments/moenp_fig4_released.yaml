@@ -12,9 +12,7 @@ seeds: 6 # as in Figure 4, three of whose rows it shares
 
 caveats:
   - The paper does not say which loss its Figure 4 was made with.
-  - >-
-    The authors did not release their CNP. Ours is the network of their NP, with the mean of z in place
-    of a draw.
+  - The authors did not release their CNP. Ours is NP's network, with the mean of z in place of a draw.
   - Our learning rate decays to zero for every method, and the authors' is constant.
 
 claims: inherited
