@@ -22,6 +22,7 @@ from benchmark.train.building import task_of
 from benchmark.train.seeding import generator
 
 MANIFESTS = published_in(PUBLISHED)
+(CURVES,) = [each for each in MANIFESTS if each.experiment == "moenp_fig4_curves"]
 
 every_manifest = pytest.mark.parametrize("manifest", MANIFESTS, ids=lambda s: s.name)
 
@@ -136,15 +137,17 @@ def test_the_transformers_are_near_the_values_reported_for_them():
         assert ours == pytest.approx(value.mean, abs=0.05 if value.method == "tnp" else 0.08)
 
 
-@pytest.mark.parametrize(
-    ("name", "most_bytes"), [("leaderboard", 12e6), ("moenp_fig4_curves", 3e6)]
-)
-def test_every_model_of_a_table_is_shipped_and_they_are_small(name, most_bytes):
-    (manifest,) = [each for each in MANIFESTS if each.experiment == name]
-    weights = list(SHIPPED.glob(f"weights/{manifest.runs[0].cell.task}/*/*"))
-    models = {run.cell.method for run in manifest.runs} - {"oracle"}
+def test_every_model_of_the_leaderboard_is_shipped_within_12_mb():
+    weights = {*SHIPPED.glob("weights/*/*/*")} - {*SHIPPED.glob("weights/cifar10/*/*")}
+    models = set(experiment("leaderboard").methods) - {"oracle"}
     assert {path.parent.name for path in weights} == models
-    assert sum(path.stat().st_size for path in weights) <= most_bytes
+    assert sum(path.stat().st_size for path in weights) <= 12e6
+
+
+def test_the_models_of_cifar_10_that_were_run_are_shipped_within_3_mb():
+    weights = list(SHIPPED.glob("weights/cifar10/*/*"))
+    assert {path.parent.name for path in weights} == {run.cell.method for run in CURVES.runs}
+    assert sum(path.stat().st_size for path in weights) <= 3e6
 
 
 def test_the_shipped_cnp_completes_a_picture():
@@ -158,9 +161,8 @@ def test_the_shipped_cnp_completes_a_picture():
 
 
 def test_a_row_that_was_not_run_shows_the_papers_value_in_a_table_by_step():
-    (curves,) = [each for each in MANIFESTS if each.experiment == "moenp_fig4_curves"]
-    rows = [row.model_copy(update={"needs": UNTRAINED}) for row in curves.rows]
-    assert "0.0117" in render(curves.but(rows=rows))[".md"]
+    rows = [row.model_copy(update={"needs": UNTRAINED}) for row in CURVES.rows]
+    assert "0.0117" in render(CURVES.but(rows=rows))[".md"]
 
 
 def test_meta_learners_gain_by_adapting_and_beat_predicting_zero():
